@@ -1,0 +1,52 @@
+// A hash index over rows that live elsewhere: one allocation, however many rows.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace assetc::tool {
+
+inline constexpr uint32_t kNone = UINT32_MAX;
+
+class FlatIndex {
+ public:
+  // Holds up to `capacity` rows.
+  explicit FlatIndex(size_t capacity = 0) : slots_(std::bit_ceil(capacity + capacity / 2 + 2)) {}
+
+  // The row with this hash that `matches`, or kNone.
+  template <typename Matches>
+  uint32_t Find(uint64_t hash, Matches matches) const {
+    return slots_[Probe(hash, matches)].row;
+  }
+
+  // Adds `row` unless one `matches` already. Returns the row that is in the index afterwards.
+  template <typename Matches>
+  uint32_t Insert(uint64_t hash, uint32_t row, Matches matches) {
+    Slot& slot = slots_[Probe(hash, matches)];
+    if (slot.row == kNone) slot = {Tag(hash), row};
+    return slot.row;
+  }
+
+ private:
+  struct Slot {
+    uint32_t tag = 0;
+    uint32_t row = kNone;
+  };
+
+  static uint32_t Tag(uint64_t hash) { return static_cast<uint32_t>(hash >> 32); }
+
+  template <typename Matches>
+  size_t Probe(uint64_t hash, Matches matches) const {
+    const size_t mask = slots_.size() - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+      const Slot& slot = slots_[at];
+      if (slot.row == kNone || (slot.tag == Tag(hash) && matches(slot.row))) return at;
+    }
+  }
+
+  std::vector<Slot> slots_;
+};
+
+}  // namespace assetc::tool

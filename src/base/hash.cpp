@@ -1,0 +1,51 @@
+#include "base/hash.h"
+
+#include <fmt/core.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace assetc::tool {
+
+std::string Hash::Hex() const { return fmt::format("{:016x}{:016x}", high, low); }
+
+Hash HashBytes(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return {hash.low64, hash.high64};
+}
+
+uint64_t HashShort(std::string_view bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+struct StreamHasher::State {
+  XXH3_state_t xxh;
+};
+
+StreamHasher::StreamHasher() : state_(std::make_unique<State>()) { XXH3_128bits_reset(&state_->xxh); }
+
+StreamHasher::~StreamHasher() = default;
+
+void StreamHasher::Update(std::string_view bytes) {
+  XXH3_128bits_update(&state_->xxh, bytes.data(), bytes.size());
+}
+
+Hash StreamHasher::Finish() const {
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state_->xxh);
+  return {hash.low64, hash.high64};
+}
+
+KeyHasher& KeyHasher::Add(const Hash& hash) {
+  if (count_ == kCapacity) {
+    fields_[0] = Finish();
+    count_ = 1;
+  }
+  fields_[count_++] = hash;
+  return *this;
+}
+
+Hash KeyHasher::Finish() const {
+  return HashBytes({reinterpret_cast<const char*>(fields_), count_ * sizeof(Hash)});
+}
+
+}  // namespace assetc::tool

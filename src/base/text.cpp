@@ -1,0 +1,156 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+#include <numeric>
+
+namespace assetc::tool {
+namespace {
+
+// Calls visit(code point, its bytes) for each character, with -1 for a byte that is not UTF-8.
+template <typename Visit>
+void ForEachCharacter(std::string_view text, Visit visit) {
+  while (!text.empty()) {
+    utf8proc_int32_t code = static_cast<unsigned char>(text[0]);
+    utf8proc_ssize_t length = 1;
+    if (code >= 0x80) {
+      length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                static_cast<utf8proc_ssize_t>(text.size()), &code);
+    }
+    const size_t size = length > 0 ? static_cast<size_t>(length) : 1;
+    visit(length > 0 ? code : -1, text.substr(0, size));
+    text.remove_prefix(size);
+  }
+}
+
+bool IsControl(int32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
+
+}  // namespace
+
+std::string FoldCase(std::string_view text) {
+  std::string folded(text);
+  for (char& c : folded) c = FoldCase(c);
+  return folded;
+}
+
+bool EqualFolded(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](char x, char y) { return FoldCase(x) == FoldCase(y); });
+}
+
+bool IsAscii(std::string_view text) {
+  unsigned bits = 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
+
+std::optional<std::string> ToNfc(std::string_view text) {
+  if (IsAscii(text)) return std::string(text);
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), static_cast<utf8proc_ssize_t>(text.size()),
+      &mapped, static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+  if (size < 0) return std::nullopt;
+  return std::string(reinterpret_cast<const char*>(mapped), static_cast<size_t>(size));
+}
+
+std::string Printable(std::string_view text) {
+  std::string out;
+  ForEachCharacter(text, [&](int32_t code, std::string_view bytes) {
+    if (!IsControl(code)) {
+      out += bytes;
+      return;
+    }
+    for (const char c : bytes) out += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+  });
+  return out;
+}
+
+std::string JsonString(std::string_view text) {
+  std::string out = "\"";
+  ForEachCharacter(text, [&](int32_t code, std::string_view bytes) {
+    if (code == '\n') {
+      out += "\\n";
+    } else if (IsControl(code)) {
+      out += fmt::format("\\u{:04x}", code < 0 ? 0xfffd : code);
+    } else {
+      if (code == '"' || code == '\\') out += '\\';
+      out += bytes;
+    }
+  });
+  return out += '"';
+}
+
+std::string FormatBytes(uint64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  constexpr std::string_view kPrefixes = "KMGTPE";
+  size_t prefix = 0;
+  double amount = static_cast<double>(bytes) / 1024;
+  for (; amount >= 1024; ++prefix) amount /= 1024;
+  return fmt::format("{:.1f} {}iB", amount, kPrefixes[prefix]);
+}
+
+std::optional<uint64_t> ParseBytes(std::string_view text) {
+  constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"", 1},      {"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},
+      {"tb", 1e12}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+  const size_t start = std::min(text.find_first_not_of(' '), text.size());
+  double amount = 0;
+  const auto [end, error] = std::from_chars(text.data() + start, text.data() + text.size(), amount);
+  if (error != std::errc()) return std::nullopt;
+  std::string unit = FoldCase(text.substr(static_cast<size_t>(end - text.data())));
+  std::erase(unit, ' ');
+  for (const auto& [name, scale] : kUnits) {
+    if (unit == name && amount >= 0 && amount * scale < 0x1p63) return static_cast<uint64_t>(amount * scale);
+  }
+  return std::nullopt;
+}
+
+std::string Counted(uint64_t count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+NearestWord::NearestWord(std::string_view word)
+    : word_(FoldCase(word)), limit_(std::min<size_t>(word.size() / 3, 5) + 2) {}
+
+void NearestWord::Consider(std::string_view candidate) {
+  std::string_view a = word_;
+  std::string_view b = candidate;
+  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= limit_) return;
+  while (!a.empty() && !b.empty() && a.front() == FoldCase(b.front())) {
+    a.remove_prefix(1);
+    b.remove_prefix(1);
+  }
+  // Levenshtein distance, one row at a time.
+  row_.resize(a.size() + 1);
+  std::iota(row_.begin(), row_.end(), size_t{0});
+  for (const char c : b) {
+    size_t diagonal = row_[0]++;
+    size_t least = row_[0];
+    for (size_t i = 1; i <= a.size(); ++i) {
+      const size_t replaced = diagonal + (a[i - 1] == FoldCase(c) ? 0 : 1);
+      diagonal = row_[i];
+      row_[i] = std::min({replaced, row_[i] + 1, row_[i - 1] + 1});
+      least = std::min(least, row_[i]);
+    }
+    if (least >= limit_) return;
+  }
+  if (row_.back() >= limit_ || row_.back() >= word_.size()) return;
+  limit_ = row_.back();
+  best_ = candidate;
+}
+
+std::string DidYouMean(std::string_view word, const std::vector<std::string_view>& candidates) {
+  NearestWord nearest(word);
+  for (const std::string_view candidate : candidates) nearest.Consider(candidate);
+  return nearest.Best().empty() ? "" : fmt::format("; did you mean '{}'?", nearest.Best());
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,2 @@
+# Builders link the SDK and outside libraries, and none of the tool's layers.
+assetc_library(builders .)

@@ -1,0 +1,62 @@
+// What the pack stage is given: the assets that ship, and a way to get their bytes.
+#pragma once
+
+#include <assetc/archive.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "base/hash.h"
+
+namespace assetc::tool {
+
+struct PackSettings {
+  Codec codec = Codec::kZstd;
+  bool small_memory = false;  // The mcu preset: blocks that fit a small RAM.
+};
+
+// The views point into memory that outlives the pack stage. Paths are NFC, with forward slashes.
+struct Manifest {
+  struct Asset {
+    Guid guid;
+    std::string_view path;
+    std::string_view type;
+    std::string_view extension;  // The asset's file is its path plus this.
+    uint32_t key_size = 0;       // A sub-asset's path ends in # and a key of this many bytes.
+    uint32_t group = 0;          // Into `groups`.
+    Hash content;                // HashBytes of the product.
+    uint64_t size = 0;
+    uint32_t first_link = 0;  // Into `links`.
+    uint32_t link_count = 0;
+  };
+  struct Link {
+    uint32_t asset = 0;
+    uint64_t flags = 0;
+  };
+  // A second path or second name. No second path is also another asset's path or second path.
+  struct Alias {
+    uint32_t asset = 0;
+    bool is_path = false;
+    std::string_view text;
+  };
+
+  std::vector<Asset> assets;  // In an order that depends only on the sources. GUIDs and paths are unique.
+  std::vector<Link> links;
+  std::vector<Alias> aliases;
+  std::vector<std::string> groups{""};  // Users' names for packs. The first is for all other assets.
+  PackSettings settings;
+};
+
+class ContentSource {
+ public:
+  virtual ~ContentSource() = default;
+  // Streams the bytes of Manifest::assets[asset]; content of up to 256 KiB comes in one piece. It throws, at
+  // the latest after the last piece, unless they are the bytes that `content` names. Many threads call it at
+  // once.
+  virtual void Read(uint32_t asset, const ByteSink& sink) = 0;
+};
+
+}  // namespace assetc::tool
