@@ -32,7 +32,7 @@ endfunction()
 
 assetc_library(base base $<TARGET_NAME_IF_EXISTS:assetc::archive> Threads::Threads PkgConfig::UTF8PROC
                PkgConfig::XXHASH simdjson::simdjson)
-assetc_library(project project assetc_base PRIVATE tomlplusplus::tomlplusplus)
+assetc_library(project project assetc_base tomlplusplus::tomlplusplus)
 assetc_library(graph graph assetc_project)
 add_subdirectory(builders)
 assetc_library(cache cache assetc_graph)
