@@ -7,7 +7,6 @@
 #include <charconv>
 #include <cstdlib>
 #include <memory>
-#include <numeric>
 
 namespace assetc::tool {
 namespace {
@@ -31,12 +30,6 @@ void ForEachCharacter(std::string_view text, Visit visit) {
 bool IsControl(int32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
 
 }  // namespace
-
-std::string FoldCase(std::string_view text) {
-  std::string folded(text);
-  for (char& c : folded) c = FoldCase(c);
-  return folded;
-}
 
 bool EqualFolded(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, [](char x, char y) { return FoldCase(x) == FoldCase(y); });
@@ -115,42 +108,6 @@ std::string Counted(uint64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
   return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
-}
-
-NearestWord::NearestWord(std::string_view word)
-    : word_(FoldCase(word)), limit_(std::min<size_t>(word.size() / 3, 5) + 2) {}
-
-void NearestWord::Consider(std::string_view candidate) {
-  std::string_view a = word_;
-  std::string_view b = candidate;
-  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= limit_) return;
-  while (!a.empty() && !b.empty() && a.front() == FoldCase(b.front())) {
-    a.remove_prefix(1);
-    b.remove_prefix(1);
-  }
-  // Levenshtein distance, one row at a time.
-  row_.resize(a.size() + 1);
-  std::iota(row_.begin(), row_.end(), size_t{0});
-  for (const char c : b) {
-    size_t diagonal = row_[0]++;
-    size_t least = row_[0];
-    for (size_t i = 1; i <= a.size(); ++i) {
-      const size_t replaced = diagonal + (a[i - 1] == FoldCase(c) ? 0 : 1);
-      diagonal = row_[i];
-      row_[i] = std::min({replaced, row_[i] + 1, row_[i - 1] + 1});
-      least = std::min(least, row_[i]);
-    }
-    if (least >= limit_) return;
-  }
-  if (row_.back() >= limit_ || row_.back() >= word_.size()) return;
-  limit_ = row_.back();
-  best_ = candidate;
-}
-
-std::string DidYouMean(std::string_view word, const std::vector<std::string_view>& candidates) {
-  NearestWord nearest(word);
-  for (const std::string_view candidate : candidates) nearest.Consider(candidate);
-  return nearest.Best().empty() ? "" : fmt::format("; did you mean '{}'?", nearest.Best());
 }
 
 }  // namespace assetc::tool
