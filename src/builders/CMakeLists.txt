@@ -1,2 +1,16 @@
 # Builders link the SDK and outside libraries, and none of the tool's layers.
 assetc_library(builders .)
+assetc_library(builders_common common)
+target_link_libraries(assetc_builders PUBLIC assetc_builders_common)
+
+# A media builder is the option ASSETC_BUILDER_NAME, a macro of that name for builtin.cpp, and the folder NAME,
+# whose CMakeLists.txt finds its libraries and makes assetc_builder_NAME. See common/media.h.
+function(assetc_media_builder name)
+  string(TOUPPER "ASSETC_BUILDER_${name}" option)
+  option(${option} "Compile the ${name} builder" ON)
+  if(${option})
+    add_subdirectory(${name})
+    target_link_libraries(assetc_builders PUBLIC assetc_builder_${name})
+    target_compile_definitions(assetc_builders PRIVATE ${option})
+  endif()
+endfunction()
