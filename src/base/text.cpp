@@ -106,7 +106,7 @@ std::optional<uint64_t> ParseBytes(std::string_view text) {
 
 std::string Counted(uint64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
-  for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
   return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
 }
 
