@@ -1,0 +1,136 @@
+#include "base/json.h"
+
+#include <assetc/text.h>
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <cmath>
+#include <unordered_map>
+
+#include "base/json_faults.h"
+#include "base/text.h"
+
+namespace assetc::tool {
+namespace {
+
+// Copies simdjson's tree, and notes the two things that simdjson accepts and we do not pass in silence.
+struct JsonTreeReader {
+  bool duplicate_keys = false;
+  bool too_deep = false;
+
+  Value Read(simdjson::dom::element element, unsigned depth) {
+    using Type = simdjson::dom::element_type;
+    const Type type = element.type();
+    too_deep |= depth == sdk::kMaxNesting && (type == Type::ARRAY || type == Type::OBJECT);
+    switch (type) {
+      case Type::ARRAY:
+        return ReadArray(element.get_array().value_unsafe(), depth);
+      case Type::OBJECT:
+        return ReadObject(element.get_object().value_unsafe(), depth);
+      case Type::STRING:
+        return Value(std::string(element.get_string().value_unsafe()));
+      case Type::INT64:
+        return Value(element.get_int64().value_unsafe());
+      case Type::UINT64:
+        return Value(element.get_uint64().value_unsafe());
+      case Type::DOUBLE:
+        return Value(element.get_double().value_unsafe());
+      case Type::BOOL:
+        return Value(element.get_bool().value_unsafe());
+      default:
+        return {};
+    }
+  }
+
+  Value ReadArray(simdjson::dom::array array, unsigned depth) {
+    Value::Array items;
+    items.reserve(array.size());
+    for (const simdjson::dom::element item : array) items.push_back(Read(item, depth + 1));
+    return Value(std::move(items));
+  }
+
+  Value ReadObject(simdjson::dom::object object, unsigned depth) {
+    Value::Object members;
+    members.reserve(object.size());
+    std::unordered_map<std::string_view, size_t> places;
+    for (const simdjson::dom::key_value_pair member : object) {
+      const auto [place, added] = places.try_emplace(member.key, members.size());
+      if (added) members.emplace_back(member.key, Value());
+      duplicate_keys |= !added;
+      members[place->second].second = Read(member.value, depth + 1);
+    }
+    return Value(std::move(members));
+  }
+};
+
+struct JsonWriter {
+  std::string out;
+
+  void operator()(std::monostate /*null*/) { out += "null"; }
+  void operator()(bool flag) { out += flag ? "true" : "false"; }
+  void operator()(int64_t number) { out += std::to_string(number); }
+  void operator()(uint64_t number) { out += std::to_string(number); }
+  void operator()(const std::string& text) { out += JsonString(text); }
+
+  void operator()(double number) {
+    if (!std::isfinite(number)) return (*this)(std::monostate());
+    const std::string digits = fmt::format("{}", number);
+    out += digits;
+    if (digits.find_first_of(".e") == std::string::npos) out += ".0";
+  }
+
+  void operator()(const Value::Array& items) {
+    out += '[';
+    for (const Value& item : items) {
+      if (&item != items.data()) out += ',';
+      std::visit(*this, item.Data());
+    }
+    out += ']';
+  }
+
+  void operator()(const Value::Object& members) {
+    out += '{';
+    for (const auto& member : members) {
+      if (&member != members.data()) out += ',';
+      out += JsonString(member.first) + ':';
+      std::visit(*this, member.second.Data());
+    }
+    out += '}';
+  }
+};
+
+}  // namespace
+
+std::optional<Value> ParseJson(std::string_view text, Diagnostics& diagnostics) {
+  if (text.size() > sdk::kMaxTextBytes) {
+    diagnostics.push_back({.message = "the file is larger than the limit of 1 GiB for a text asset"});
+    return std::nullopt;
+  }
+  text = sdk::WithoutBom(text);
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  const simdjson::error_code error =
+      text.empty() ? simdjson::EMPTY : parser.parse(text.data(), text.size()).get(root);
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+
+  JsonTreeReader reader;
+  std::optional<Value> value;
+  if (error == simdjson::SUCCESS) value = reader.Read(root, 0);
+  if (reader.too_deep) value.reset();
+  if (value && !reader.duplicate_keys) return value;
+
+  Diagnostics faults = FindJsonFaults(text);
+  if (!value && CountOf(faults, Severity::kError) == 0) {
+    faults.push_back({.message = fmt::format("invalid JSON: {}", simdjson::error_message(error))});
+  }
+  diagnostics.insert(diagnostics.end(), faults.begin(), faults.end());
+  return value;
+}
+
+std::string ToJson(const Value& value) {
+  JsonWriter writer;
+  std::visit(writer, value.Data());
+  return std::move(writer.out);
+}
+
+}  // namespace assetc::tool
