@@ -10,9 +10,7 @@ endif()
 
 set(ASSETC_WARNINGS -Wall -Wextra -Wconversion $<$<BOOL:${ASSETC_WERROR}>:-Werror>)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt)
-  add_subdirectory(runtime)
-endif()
+add_subdirectory(runtime)
 add_subdirectory(src)
 if(ASSETC_TESTS)
   enable_testing()

@@ -30,7 +30,7 @@ function(assetc_library name folder)
   target_link_libraries(assetc_${name} PUBLIC assetc::sdk fmt::fmt ${ARGN})
 endfunction()
 
-assetc_library(base base $<TARGET_NAME_IF_EXISTS:assetc::archive> Threads::Threads PkgConfig::UTF8PROC
+assetc_library(base base assetc::archive Threads::Threads PkgConfig::UTF8PROC
                PkgConfig::XXHASH simdjson::simdjson)
 assetc_library(project project assetc_base tomlplusplus::tomlplusplus)
 assetc_library(graph graph assetc_project)
