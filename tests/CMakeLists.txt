@@ -7,17 +7,35 @@ target_link_libraries(assetc_test_support PUBLIC assetc_base Catch2::Catch2)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "ASSETC_BINARY=\"$<TARGET_FILE:assetc>\";ASSETC_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
-# Each KIND/NAME_test.cpp is the program and the CTest test KIND_NAME, labelled KIND.
+# This file is Catch2's own implementation, which is slow to optimize or instrument and gains from neither.
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
+
+set(ASSETC_TEST_FILTER "." CACHE STRING "Build only the tests whose names match this regular expression")
+
+# Each KIND/NAME_test.cpp is the CTest test KIND_NAME, labelled KIND, and a program of that name. A unity
+# build has one program, KIND_tests, for them all. The further arguments are what the programs link.
 function(assetc_tests kind)
   file(GLOB sources CONFIGURE_DEPENDS ${kind}/*_test.cpp)
   foreach(source IN LISTS sources)
-    string(REGEX REPLACE ".*/(.*)_test\\.cpp" "${kind}_\\1" name ${source})
-    add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE assetc_test_support ${ARGN})
-    # Tests spend their time in the product, so optimizing them would only slow the build.
-    target_compile_options(${name} PRIVATE -O0)
-    add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS ${kind} TIMEOUT 600)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE "(.*)_test" "${kind}_\\1" name ${stem})
+    if(NOT name MATCHES "${ASSETC_TEST_FILTER}")
+      continue()
+    endif()
+    set(program ${name})
+    if(CMAKE_UNITY_BUILD)
+      set(program ${kind}_tests)
+    endif()
+    if(NOT TARGET ${program})
+      add_executable(${program})
+      target_link_libraries(${program} PRIVATE assetc_test_support ${ARGN})
+      # Tests spend their time in the product, so optimizing them would only slow the build.
+      target_compile_options(${program} PRIVATE -O0)
+    endif()
+    target_sources(${program} PRIVATE ${source})
+    add_test(NAME ${name} COMMAND ${program} --filenames-as-tags "[#${stem}]~[.]")
+    set_tests_properties(${name} PROPERTIES
+      LABELS ${kind} TIMEOUT 600 FAIL_REGULAR_EXPRESSION "No test cases matched")
   endforeach()
 endfunction()
 
