@@ -9,6 +9,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 set(ASSETC_WARNINGS -Wall -Wextra -Wconversion $<$<BOOL:${ASSETC_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # GCC 12 sees overlapping copies inside std::string where there are none.
+  list(APPEND ASSETC_WARNINGS -Wno-restrict)
+endif()
 
 add_subdirectory(runtime)
 add_subdirectory(src)

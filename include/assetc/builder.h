@@ -125,6 +125,8 @@ struct BuilderInfo {
   std::string version;
   // Globs of the sources that it claims. One with no slash matches the file name in any folder.
   std::vector<std::string> patterns;
+  // The sections of settings that it reads, besides the one of its own name. A rule may set no others.
+  std::vector<std::string> settings{};
 };
 
 // One object serves every source, from many threads at once.
