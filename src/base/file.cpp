@@ -161,6 +161,17 @@ Mapping::Mapping(const File& file, Access access) {
   size_ = size;
 }
 
+Mapping Mapping::Zeros(size_t size) {
+  Mapping mapping;
+  if (size == 0) return mapping;
+  void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) throw std::bad_alloc();
+  madvise(data, size, MADV_HUGEPAGE);
+  mapping.data_ = static_cast<char*>(data);
+  mapping.size_ = size;
+  return mapping;
+}
+
 Mapping::Mapping(Mapping&& other) noexcept
     : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
 

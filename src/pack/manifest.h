@@ -50,6 +50,16 @@ struct Manifest {
   PackSettings settings;
 };
 
+// What makes a manifest a patch.
+struct Overlay {
+  Guid base_id;
+  Guid build_id;  // Of the build that the patch leads to.
+  // Assets without bytes, numbered on from the manifest's: first the removed ones, then those in the base
+  // that links lead to.
+  std::vector<Manifest::Asset> absent;
+  uint32_t removed = 0;
+};
+
 class ContentSource {
  public:
   virtual ~ContentSource() = default;

@@ -9,13 +9,9 @@
 #include "base/file.h"
 #include "base/thread_pool.h"
 #include "pack/manifest.h"
+#include "pack/output_folder.h"
 
 namespace assetc::tool {
-
-struct OutputFile {
-  std::string name;
-  Stamp stamp;
-};
 
 struct PackSummary {
   std::vector<OutputFile> files;  // All that the folder now holds, stamped after publishing.
@@ -32,6 +28,7 @@ struct PackRequest {
   std::function<void(uint64_t, const std::vector<uint64_t>&)> approve;
   std::function<void(size_t done, size_t total)> on_progress;  // From any thread.
   std::function<void()> on_wait;                               // Another build holds the folder.
+  Overlay overlay;                                             // Only for a patch.
 };
 
 // Makes the folder hold this build, atomically, reusing the packs that are already right. The bytes depend

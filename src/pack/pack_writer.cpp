@@ -1,0 +1,136 @@
+#include "pack/pack_writer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/error.h"
+
+namespace assetc::tool {
+namespace {
+
+constexpr size_t kOutputBufferSize = 256 << 10;
+constexpr size_t kEncodeRunSize = 32 << 10;  // Less is not worth handing to another thread.
+
+}  // namespace
+
+uint64_t BlockListSize(uint64_t asset_size, const PackSettings& settings) {
+  const uint64_t count = (asset_size + BlockSizeOf(settings) - 1) / BlockSizeOf(settings);
+  return count > 1 ? count * sizeof(format::Block) : 0;
+}
+
+PackWriter::PackWriter(File file, const Manifest& manifest, std::string_view dictionary, size_t batch_size,
+                       ThreadPool& pool)
+    : file_(std::move(file)),
+      manifest_(manifest),
+      pool_(pool),
+      encoder_(manifest.settings, dictionary),
+      block_size_(BlockSizeOf(manifest.settings)),
+      batch_size_(std::max<size_t>(batch_size, block_size_)),
+      batch_(std::make_unique_for_overwrite<char[]>(batch_size_)) {
+  output_.reserve(kOutputBufferSize);
+  Append(BytesOf(format::PackHeader{.dictionary_size = static_cast<uint32_t>(dictionary.size())}));
+  Append(dictionary);
+}
+
+void PackWriter::Add(uint32_t asset, ContentSource& content, format::WideLocation& place) {
+  const Manifest::Asset& source = manifest_.assets[asset];
+  if (source.size == 0) return AddStored(asset, {}, place);
+  uint64_t left = source.size;
+  std::span<char> room;
+  const auto take = [&](std::string_view bytes) {
+    // Bytes past the size mean that the source changed, which it reports when it ends.
+    while (!bytes.empty() && left > 0) {
+      if (room.empty()) room = NextBlock(source, place, std::min<uint64_t>(left, block_size_));
+      const size_t count = bytes.copy(room.data(), room.size());
+      bytes.remove_prefix(count);
+      room = room.subspan(count);
+      left -= count;
+    }
+  };
+  content.Read(asset, std::ref(take));
+  if (left > 0) throw Error(fmt::format("'{}' changed while it was being packed", source.path));
+}
+
+void PackWriter::AddStored(uint32_t asset, std::string_view bytes, format::WideLocation& place) {
+  pieces_.push_back({&manifest_.assets[asset], &place, {}, bytes});
+}
+
+std::span<char> PackWriter::NextBlock(const Manifest::Asset& asset, format::WideLocation& place,
+                                      size_t size) {
+  if (batch_used_ + size > batch_size_) WriteBatch();
+  const std::span<char> block(batch_.get() + batch_used_, size);
+  batch_used_ += size;
+  pieces_.push_back({&asset, &place, block, {}});
+  return block;
+}
+
+void PackWriter::EncodeBatch() {
+  const size_t runs = batch_used_ / kEncodeRunSize + 1;
+  pool_.ParallelRanges(pieces_.size(), pieces_.size() / runs + 1, [&](size_t begin, size_t end) {
+    for (Piece& piece : std::span(pieces_).subspan(begin, end - begin)) {
+      if (piece.block.empty()) continue;
+      const bool whole_asset = piece.asset->size <= block_size_;
+      if (!whole_asset) piece.checksum = HashBytes({piece.block.data(), piece.block.size()}).low;
+      piece.stored = {piece.block.data(), encoder_.Encode(piece.block, whole_asset)};
+    }
+  });
+}
+
+void PackWriter::WriteBatch() {
+  EncodeBatch();
+  for (const Piece& piece : pieces_) WritePiece(piece);
+  pieces_.clear();
+  batch_used_ = 0;
+}
+
+void PackWriter::WritePiece(const Piece& piece) {
+  const Manifest::Asset& asset = *piece.asset;
+  format::WideLocation& place = *piece.place;
+  const uint64_t list_size = BlockListSize(asset.size, manifest_.settings);
+  if (blocks_.empty()) {
+    // An asset of several blocks is always aligned: only its last block shows whether it stays as it is.
+    constexpr char kZeros[format::kAlignment] = {};
+    if (list_size > 0 || piece.stored.size() == asset.size) Append({kZeros, -offset_ % format::kAlignment});
+    place = {offset_, asset.size, 0};
+  }
+  Append(piece.stored);
+  place.stored = offset_ - place.offset;
+  if (piece.block.empty()) {
+    place.stored -= list_size;
+  } else if (list_size > 0) {
+    blocks_.push_back({place.stored, format::BlockCheck(blocks_.size(), asset.content.low, piece.checksum)});
+    if (std::span(blocks_).size_bytes() < list_size) return;
+    Append({reinterpret_cast<const char*>(blocks_.data()), list_size});
+    blocks_.clear();
+  }
+}
+
+void PackWriter::Append(std::string_view bytes) {
+  offset_ += bytes.size();
+  while (!bytes.empty()) {
+    const std::string_view part = bytes.substr(0, kOutputBufferSize - output_.size());
+    output_ += part;
+    bytes.remove_prefix(part.size());
+    if (output_.size() == kOutputBufferSize) Drain();
+  }
+}
+
+void PackWriter::Drain() {
+  ThrowIfInterrupted();
+  hasher_.Update(output_);
+  file_.Write(output_);
+  output_.clear();
+}
+
+void PackWriter::Finish(PackInfo& info) {
+  WriteBatch();
+  Drain();
+  file_.Close();
+  info.size = offset_;
+  info.checksum = hasher_.Finish().low;
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,68 @@
+// Writes one pack file in bounded memory. Blocks are gathered into batches, which the pool compresses.
+#pragma once
+
+#include <assetc/archive.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/thread_pool.h"
+#include "pack/block_encoder.h"
+#include "pack/manifest.h"
+
+namespace assetc::tool {
+
+// The size of the list of blocks that follows an asset's stored bytes.
+uint64_t BlockListSize(uint64_t asset_size, const PackSettings& settings);
+
+class PackWriter {
+ public:
+  // `batch_size` changes speed and memory, and never the bytes.
+  PackWriter(File file, const Manifest& manifest, std::string_view dictionary, size_t batch_size,
+             ThreadPool& pool);
+
+  // Each appends one asset. `place` is filled in by the time that Finish returns.
+  void Add(uint32_t asset, ContentSource& content, format::WideLocation& place);
+  // `bytes` are what this writer would store, with the list of blocks. They must outlive the writer.
+  void AddStored(uint32_t asset, std::string_view bytes, format::WideLocation& place);
+
+  // Sets the pack's size and checksum.
+  void Finish(PackInfo& info);
+
+ private:
+  struct Piece {
+    const Manifest::Asset* asset;
+    format::WideLocation* place;
+    std::span<char> block;    // In the batch. Empty if the piece came already stored.
+    std::string_view stored;  // After encoding.
+    uint64_t checksum = 0;
+  };
+
+  std::span<char> NextBlock(const Manifest::Asset& asset, format::WideLocation& place, size_t size);
+  void EncodeBatch();
+  void WriteBatch();
+  void WritePiece(const Piece& piece);
+  void Append(std::string_view bytes);
+  void Drain();
+
+  File file_;
+  const Manifest& manifest_;
+  ThreadPool& pool_;
+  const BlockEncoder encoder_;
+  const uint32_t block_size_;
+  const size_t batch_size_;
+  std::unique_ptr<char[]> batch_;
+  size_t batch_used_ = 0;
+  std::vector<Piece> pieces_;
+  std::vector<format::Block> blocks_;  // Of the asset that is being written.
+  std::string output_;
+  uint64_t offset_ = 0;
+  StreamHasher hasher_;
+};
+
+}  // namespace assetc::tool
