@@ -1,0 +1,18 @@
+// The scopes of the symbols that one built-in builder declares and another refers to.
+#pragma once
+
+namespace assetc::builders {
+
+// Declared by definitions.
+inline constexpr const char* kPrimaryFileScope = "primary file";
+inline constexpr const char* kDefinitionTypeScope = "definition type";
+
+// Declared by OGRE scripts.
+inline constexpr const char* kMaterialScope = "material";
+inline constexpr const char* kParticleSystemScope = "particle system";
+inline constexpr const char* kProgramScope = "GPU program";
+
+// Declared by imagesets.
+inline constexpr const char* kImagesetScope = "imageset";
+
+}  // namespace assetc::builders

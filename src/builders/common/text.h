@@ -1,0 +1,61 @@
+// What builders of text formats share: decoding, lines, and the parts of a path.
+#pragma once
+
+#include <assetc/builder.h>
+#include <assetc/suggest.h>
+#include <assetc/text.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace assetc::builders {
+
+constexpr bool IsBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+constexpr std::string_view Trim(std::string_view text) {
+  while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Removes the first line from `text` and returns it, trimmed. CRLF counts as two line ends.
+constexpr std::string_view TakeLine(std::string_view& text) {
+  size_t end = 0;
+  while (end < text.size() && text[end] != '\n' && text[end] != '\r') ++end;
+  const std::string_view line = text.substr(0, end);
+  text.remove_prefix(std::min(end + 1, text.size()));
+  return Trim(line);
+}
+
+// These two ignore ASCII letter case.
+constexpr bool SameWord(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](char x, char y) { return sdk::FoldCase(x) == sdk::FoldCase(y); });
+}
+constexpr bool HasExtension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() && SameWord(path.substr(path.size() - extension.size()), extension);
+}
+
+// A path is its folder, which ends in a slash of either kind or is empty, and its file name.
+constexpr std::string_view FileNameOf(std::string_view path) {
+  size_t start = path.size();
+  while (start > 0 && path[start - 1] != '/' && path[start - 1] != '\\') --start;
+  return path.substr(start);
+}
+constexpr std::string_view FolderOf(std::string_view path) {
+  return path.substr(0, path.size() - FileNameOf(path).size());
+}
+
+bool IsUtf8(std::string_view text);
+
+constexpr bool HasUtf16Bom(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+// The text after its byte order mark. UTF-16 is converted into `storage`, as far as it is valid.
+std::string_view DecodeText(std::string_view bytes, std::string& storage);
+
+// False, with an error that names the limit, if the source is too large to be read as text.
+bool CheckTextSize(sdk::Context& context);
+
+}  // namespace assetc::builders
