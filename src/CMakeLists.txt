@@ -10,6 +10,12 @@ pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
+# msgpack's C++ headers. Their CMake package has had three names, and Debian's asks for Boost.
+find_path(MSGPACK_CXX_INCLUDE msgpack.hpp REQUIRED)
+add_library(assetc_msgpack_cxx INTERFACE)
+target_include_directories(assetc_msgpack_cxx SYSTEM INTERFACE ${MSGPACK_CXX_INCLUDE})
+target_compile_definitions(assetc_msgpack_cxx INTERFACE MSGPACK_NO_BOOST)
+
 add_library(assetc_sdk INTERFACE)
 add_library(assetc::sdk ALIAS assetc_sdk)
 target_include_directories(assetc_sdk INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -38,7 +44,7 @@ add_subdirectory(builders)
 assetc_library(cache cache assetc_graph)
 assetc_library(pack pack assetc_base PkgConfig::ZSTD PkgConfig::LZ4)
 assetc_library(build build assetc_cache assetc_pack assetc_builders)
-assetc_library(cli cli assetc_build)
+assetc_library(cli cli assetc_build assetc_msgpack_cxx)
 
 add_executable(assetc cli/main.cpp)
 add_executable(assetc::assetc ALIAS assetc)

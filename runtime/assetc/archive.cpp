@@ -336,6 +336,22 @@ struct Source {
     });
   }
 
+  // Whether the bytes from `offset` to `end` have this format::Checksum.
+  Status HasChecksum(uint64_t offset, uint64_t end, uint64_t checksum) const {
+    XXH3_state_t state;
+    XXH3_128bits_reset(&state);
+    uint8_t scratch[512];
+    while (offset < end) {
+      const auto count =
+          static_cast<size_t>(std::min<uint64_t>(end - offset, file ? file->size : sizeof scratch));
+      const void* bytes = nullptr;
+      ASSETC_TRY(Get(offset, count, scratch, &bytes));
+      XXH3_128bits_update(&state, bytes, count);
+      offset += count;
+    }
+    return XXH3_128bits_digest(&state).low64 == checksum ? Status::kOk : Status::kCorrupt;
+  }
+
   Status HasSize(uint64_t size) const {
     if (file != nullptr) return file->size == size ? Status::kOk : Status::kCorrupt;
     uint8_t last = 0;
@@ -1263,6 +1279,25 @@ Status Archive::ReadRange(const Entry& entry, uint64_t offset, void* buffer, siz
 
 Status Archive::View(const Entry& entry, const void** data) const {
   return Impl::Reader(entry, nullptr).View(data);
+}
+
+Status Archive::VerifyFile(uint32_t number, FileName* culprit) const {
+  if (number >= FileCount()) return Status::kOutOfRange;
+  if (number < Impl::kTables) {
+    const Source table = number == 0 ? Impl::Table(*this) : Impl::Index(*this);
+    format::Header header;
+    Status status = table.Load(0, 0, &header);
+    if (status == Status::kOk && header.check != format::HeaderCheck(header)) status = Status::kCorrupt;
+    if (status == Status::kOk)
+      status = table.HasChecksum(sizeof header, header.file_size, header.body_checksum);
+    return Blame(status, table.name, culprit);
+  }
+  number -= uint32_t{Impl::kTables};
+  PackInfo pack;
+  Source source{};
+  ASSETC_TRY(Blame(PackAt(number, &pack), format::kIndexFile, culprit));
+  ASSETC_TRY(Blame(Impl::OpenPack(*this, number, &pack, &source), format::kIndexFile, culprit));
+  return Blame(source.HasChecksum(0, pack.size, pack.checksum), pack.name.text, culprit);
 }
 
 size_t Archive::WorkspaceSize([[maybe_unused]] uint32_t packs) const {

@@ -200,6 +200,10 @@ class Archive {
   // Checks an asset that is stored as it is, and points at it. It is 16-byte aligned if its pack is.
   Status View(const Entry& entry, const void** data) const;
 
+  // Checks every byte of one file, as after a download. The two tables come first, then the packs.
+  uint32_t FileCount() const { return IsOpen() ? pack_count_ + 2 : 0; }
+  Status VerifyFile(uint32_t number, FileName* culprit = nullptr) const;
+
   // The size of a workspace that serves every read. It keeps the dictionaries of up to `packs` packs, and
   // small zstd assets in random order read fastest when that is PackCount().
   size_t WorkspaceSize(uint32_t packs = 1) const;
@@ -349,8 +353,8 @@ struct PackHeader {
 
 // An asset is cut into blocks of block_size bytes, which are stored one after another. A block is one zstd
 // frame or one raw LZ4 block if that is shorter, and else is stored as it is. An asset of several blocks is
-// followed by one Block for each, which `stored` does not count. Only assets of a single block use the pack's
-// dictionary.
+// followed by one Block for each, which `stored` does not count. Frames of single-block assets, and no
+// others, use the pack's dictionary.
 struct Block {
   uint64_t end = 0;  // From the asset's offset.
   uint64_t check = 0;

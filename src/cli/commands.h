@@ -7,8 +7,17 @@
 
 namespace assetc::tool {
 
+Command LsCommand();
+Command CatCommand();
+Command ExtractCommand();
+Command VerifyCommand();
+
 inline std::vector<Command> AllCommands() {
   std::vector<Command> commands;
+  commands.push_back(LsCommand());
+  commands.push_back(CatCommand());
+  commands.push_back(ExtractCommand());
+  commands.push_back(VerifyCommand());
   return commands;
 }
 
