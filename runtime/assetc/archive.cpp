@@ -6,13 +6,6 @@
 #ifndef ASSETC_LZ4
 #define ASSETC_LZ4 1
 #endif
-#ifndef ASSETC_OS
-#if defined(_WIN32) || defined(__unix__) || defined(__APPLE__)
-#define ASSETC_OS 1
-#else
-#define ASSETC_OS 0
-#endif
-#endif
 
 #include <algorithm>
 #include <cstring>

@@ -9,6 +9,14 @@
 #include <cstdint>
 #include <string_view>
 
+#ifndef ASSETC_OS
+#if defined(_WIN32) || defined(__unix__) || defined(__APPLE__)
+#define ASSETC_OS 1
+#else
+#define ASSETC_OS 0
+#endif
+#endif
+
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "The assetc runtime needs a little-endian target"
 #endif
