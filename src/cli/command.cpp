@@ -6,6 +6,14 @@
 
 namespace assetc::tool {
 
+std::vector<std::string> Option::Flags() const {
+  std::vector<std::string> flags;
+  for (size_t start = 0; start < names.size() && names[start] == '-'; start += flags.back().size() + 1) {
+    flags.push_back(names.substr(start, names.find(',', start) - start));
+  }
+  return flags;
+}
+
 void PrintResult(std::string_view text) {
   if (!text.empty() && std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
     throw SystemError("write", "stdout");

@@ -16,6 +16,9 @@ struct Option {
   std::string value_name{};  // "DIR"
   bool required = false;
   std::vector<std::string> choices{};
+
+  std::vector<std::string> Flags() const;  // "-p" and "--platform". None for a positional argument.
+  bool TakesValue() const { return !std::holds_alternative<bool*>(target); }
 };
 
 struct Command {

@@ -11,6 +11,9 @@ Command LsCommand();
 Command CatCommand();
 Command ExtractCommand();
 Command VerifyCommand();
+Command HeaderCommand();
+Command CompletionsCommand();
+Command ManualCommand();
 
 inline std::vector<Command> AllCommands() {
   std::vector<Command> commands;
@@ -18,6 +21,9 @@ inline std::vector<Command> AllCommands() {
   commands.push_back(CatCommand());
   commands.push_back(ExtractCommand());
   commands.push_back(VerifyCommand());
+  commands.push_back(HeaderCommand());
+  commands.push_back(CompletionsCommand());
+  commands.push_back(ManualCommand());
   return commands;
 }
 
