@@ -16,11 +16,6 @@ add_library(assetc_msgpack_cxx INTERFACE)
 target_include_directories(assetc_msgpack_cxx SYSTEM INTERFACE ${MSGPACK_CXX_INCLUDE})
 target_compile_definitions(assetc_msgpack_cxx INTERFACE MSGPACK_NO_BOOST)
 
-add_library(assetc_sdk INTERFACE)
-add_library(assetc::sdk ALIAS assetc_sdk)
-target_include_directories(assetc_sdk INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(assetc_sdk INTERFACE cxx_std_20)
-
 # One static library, assetc_NAME, from the sources directly in FOLDER. The further arguments are what it links.
 function(assetc_library name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
