@@ -45,3 +45,13 @@ endfunction()
 
 assetc_tests(unit assetc_build)
 assetc_tests(cli)
+
+# The library that cli/crash_test.cpp preloads into assetc.
+add_library(assetc_write_faults MODULE fault/write_faults.cpp)
+target_compile_features(assetc_write_faults PRIVATE cxx_std_20)
+target_compile_options(assetc_write_faults PRIVATE -fno-sanitize=all)
+target_link_options(assetc_write_faults PRIVATE -fno-sanitize=all)
+target_link_libraries(assetc_write_faults PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(assetc_test_support assetc_write_faults)
+set_source_files_properties(cli/crash_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ASSETC_WRITE_FAULTS=\"$<TARGET_FILE:assetc_write_faults>\"")

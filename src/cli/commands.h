@@ -11,6 +11,8 @@ Command LsCommand();
 Command CatCommand();
 Command ExtractCommand();
 Command VerifyCommand();
+Command DiffCommand();
+Command PatchCommand();
 Command HeaderCommand();
 Command CompletionsCommand();
 Command ManualCommand();
@@ -21,6 +23,8 @@ inline std::vector<Command> AllCommands() {
   commands.push_back(CatCommand());
   commands.push_back(ExtractCommand());
   commands.push_back(VerifyCommand());
+  commands.push_back(DiffCommand());
+  commands.push_back(PatchCommand());
   commands.push_back(HeaderCommand());
   commands.push_back(CompletionsCommand());
   commands.push_back(ManualCommand());

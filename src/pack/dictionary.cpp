@@ -74,8 +74,8 @@ std::string MakeDictionary(const Manifest& manifest, std::span<const Member> mem
 
   std::string dictionary(capacity, '\0');
   const size_t size = ZDICT_finalizeDictionary(
-      dictionary.data(), capacity, text.bytes.data(), text.bytes.size(), trial.bytes.data(),
-      trial.sizes.data(), static_cast<unsigned>(trial.sizes.size()),
+      dictionary.data(), capacity, text.bytes.data(), std::min(text.bytes.size(), capacity),
+      trial.bytes.data(), trial.sizes.data(), static_cast<unsigned>(trial.sizes.size()),
       {.compressionLevel = kZstdLevel, .notificationLevel = 0, .dictID = 0});
   if (ZDICT_isError(size) != 0) return {};  // The samples have nothing to learn from.
   dictionary.resize(size);

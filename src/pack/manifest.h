@@ -4,6 +4,7 @@
 #include <assetc/archive.h>
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,10 @@ struct Manifest {
   std::vector<Alias> aliases;
   std::vector<std::string> groups{""};  // Users' names for packs. The first is for all other assets.
   PackSettings settings;
+
+  std::span<const Link> LinksOf(const Asset& asset) const {
+    return std::span(links).subspan(asset.first_link, asset.link_count);
+  }
 };
 
 // What makes a manifest a patch.

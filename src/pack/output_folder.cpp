@@ -24,8 +24,9 @@ bool IsTableName(std::string_view name) { return name == format::kTableFile || n
 
 bool HasTableMagic(const std::string& path) {
   uint64_t magic = 0;
-  const size_t size = File::OpenToRead(path).ReadAt(0, reinterpret_cast<char*>(&magic), sizeof magic);
-  return size == 0 || magic == format::kTableMagic || magic == format::kIndexMagic;
+  File::OpenToRead(path).ReadAt(0, reinterpret_cast<char*>(&magic), sizeof magic);
+  // A power cut can leave a file empty or full of zeros.
+  return magic == 0 || magic == format::kTableMagic || magic == format::kIndexMagic;
 }
 
 std::string ParentOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
@@ -42,6 +43,7 @@ File LockParent(const std::string& path, const std::function<void()>& on_wait) {
   return parent;
 }
 
+// False if there is nothing at `path`. Throws if there is something else.
 bool IsReplaceableFolder(const std::string& path) {
   struct statx status {};
   if (statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_TYPE, &status) != 0) {
@@ -74,9 +76,8 @@ OutputFolder::OutputFolder(const std::string& path, const std::vector<OutputFile
     : path_(RealPath(path)),
       staging_(SiblingOf(path_, "new")),
       retired_(SiblingOf(path_, "old")),
-      lock_(LockParent(path_, on_wait)),
-      exists_(IsReplaceableFolder(path_)) {
-  if (!exists_ && IsFolder(retired_)) exists_ = rename(retired_.c_str(), path_.c_str()) == 0;
+      lock_(LockParent(path_, on_wait)) {
+  if (!IsReplaceableFolder(path_) && IsFolder(retired_)) (void)rename(retired_.c_str(), path_.c_str());
   Discard(staging_);
   Discard(retired_);
   found_ = ListPublished();
@@ -85,7 +86,7 @@ OutputFolder::OutputFolder(const std::string& path, const std::vector<OutputFile
   const auto is_ours = [&](const auto& file) {
     return !IsTableName(file.first) || HasTableMagic(PathOf(file.first));
   };
-  if (!found_.empty() && trusted.empty() && std::ranges::none_of(found_, is_ours)) {
+  if (!found_.empty() && std::ranges::none_of(found_, is_ours)) {
     RefuseForeign(path_, {found_.begin()->first});
   }
   for (const OutputFile& file : trusted) {
@@ -167,17 +168,8 @@ void OutputFolder::Keep(const std::string& name) const {
 std::vector<OutputFile> OutputFolder::Publish() {
   const TraceSpan span("publish");
   ThrowIfInterrupted();
-  const Listing old_files = ListPublished();  // Someone may have saved a file there since the build began.
-  const Listing new_files = List(staging_);
-  if (!exists_) {
-    if (rename(staging_.c_str(), path_.c_str()) != 0) throw SystemError("write", path_);
-  } else if (Exchange()) {
-    RestoreIdentity(old_files, new_files);
-  } else if (errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP || errno == EXDEV) {
-    ReplaceWithoutExchange();
-  } else {
-    throw SystemError("replace", path_);
-  }
+  ListPublished();  // Someone may have saved a file there since the build began.
+  Replace();
   DiscardLeftovers();
 
   // Linking and unlinking change a stamp, so stamps come last. A kept file that was written to meanwhile gets
@@ -192,25 +184,21 @@ std::vector<OutputFile> OutputFolder::Publish() {
   return Files();
 }
 
-bool OutputFolder::Exchange() const {
-  return renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0;
-}
-
-// A shell may stand in the old folder, a container may have it mounted, and it has its own permissions. So it
-// gets the new files while it is out of sight, and then goes back. If that fails, the new folder stays.
-void OutputFolder::RestoreIdentity(const Listing& old_files, const Listing& new_files) const {
-  const auto in_both = [](const Listing::value_type& file, const Listing& other) {
-    const auto found = other.find(file.first);
-    return found != other.end() && found->second.inode == file.second.inode;
-  };
-  for (const auto& file : old_files) {
-    if (!in_both(file, new_files) && unlink(StagedPathOf(file.first).c_str()) != 0) return;
+void OutputFolder::Replace() const {
+  struct stat old {};
+  if (stat(path_.c_str(), &old) != 0) {
+    if (rename(staging_.c_str(), path_.c_str()) != 0) throw SystemError("write", path_);
+    return;
   }
-  for (const auto& file : new_files) {
-    if (!in_both(file, old_files) && link(PathOf(file.first).c_str(), StagedPathOf(file.first).c_str()) != 0)
-      return;
+  chmod(staging_.c_str(), old.st_mode & ALLPERMS);
+  const bool is_current = RealPath(".") == path_;
+  if (renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) != 0) {
+    if (errno != EINVAL && errno != ENOSYS && errno != EOPNOTSUPP && errno != EXDEV)
+      throw SystemError("replace", path_);
+    ReplaceWithoutExchange();
   }
-  Exchange();
+  // Relative paths must go on working once the old folder is gone.
+  if (is_current && chdir(path_.c_str()) != 0) throw SystemError("enter", path_);
 }
 
 void OutputFolder::ReplaceWithoutExchange() const {

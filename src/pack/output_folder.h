@@ -57,15 +57,13 @@ class OutputFolder {
   Listing ListPublished() const;
   std::string StagedPathOf(std::string_view name) const { return staging_ + "/" + std::string(name); }
   void DiscardLeftovers();
-  bool Exchange() const;
+  void Replace() const;
   void ReplaceWithoutExchange() const;
-  void RestoreIdentity(const Listing& old_files, const Listing& new_files) const;
 
   std::string path_;
   std::string staging_;
   std::string retired_;
   File lock_;
-  bool exists_;
   bool staged_ = false;
   Listing found_;
 };

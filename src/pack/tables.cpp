@@ -83,10 +83,6 @@ uint8_t Tables::StateAt(uint32_t number) const {
                                                              : format::Asset::kInBase;
 }
 
-std::span<const Manifest::Link> Tables::LinksOf(const Manifest::Asset& asset) const {
-  return std::span(manifest_.links).subspan(asset.first_link, asset.link_count);
-}
-
 // All of the record but `data`, `type` and `check`.
 format::Asset Tables::Describe(uint32_t number) const {
   const Manifest::Asset& asset = AssetAt(number);
@@ -98,7 +94,7 @@ format::Asset Tables::Describe(uint32_t number) const {
                        .flags = StateAt(number)};
   if (!name.key.empty()) record.flags |= format::Asset::kOwnName;
   if (asset.link_count > 0) record.flags |= format::Asset::kLinks;
-  for (const Manifest::Link& link : LinksOf(asset)) {
+  for (const Manifest::Link& link : manifest_.LinksOf(asset)) {
     if (link.flags != 0) record.flags |= format::Asset::kLinkFlags;
   }
   return record;
@@ -163,7 +159,7 @@ void Tables::WriteAsset(uint32_t number, uint64_t* keys) {
   if (asset.link_count > 0) {
     char* const links = out + sizeof(format::LinkHeader);
     char* end = links;
-    for (const Manifest::Link& link : LinksOf(asset)) {
+    for (const Manifest::Link& link : manifest_.LinksOf(asset)) {
       end = Put(end, BytesOf(link.asset));
       if ((record.flags & format::Asset::kLinkFlags) != 0) end = Put(end, BytesOf(link.flags));
     }

@@ -41,7 +41,6 @@ class Tables {
 
   const Manifest::Asset& AssetAt(uint32_t number) const;
   uint8_t StateAt(uint32_t number) const;
-  std::span<const Manifest::Link> LinksOf(const Manifest::Asset& asset) const;
   format::Asset Describe(uint32_t number) const;
   uint64_t Measure();
   void WriteAsset(uint32_t number, uint64_t* keys);

@@ -1,0 +1,62 @@
+// assetc patch: writes the overlay that turns one build into another.
+#include "pack/patch.h"
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+namespace assetc::tool {
+namespace {
+
+struct PatchOptions {
+  std::string old_folder;
+  std::string new_folder;
+  std::string output;
+};
+
+int RunPatch(const PatchOptions& options) {
+  CatchInterrupts();
+  const OpenedBuild before(options.old_folder);
+  OpenedBuild after(options.new_folder);
+  Archive existing;
+  if (existing.Open(options.output.c_str()) == Status::kOk && !existing.IsPatch()) {
+    throw UsageError(
+        fmt::format("'{}' holds a whole build; give the patch a folder of its own", options.output));
+  }
+  const BuildDiff diff = DiffBuilds(before, after);
+  const auto on_wait = [&] {
+    PrintMessage(
+        fmt::format("waiting for another assetc that is writing beside {}\n", Printable(options.output)));
+  };
+  ThreadPool pool;
+  const PackSummary summary = WritePatch(before, after, diff, options.output, on_wait, pool);
+  PrintMessage(fmt::format("{} added, {} removed, {} changed: wrote {} to {}\n", diff.added.size(),
+                           diff.removed.size(), diff.changed.size(), FormatBytes(summary.bytes),
+                           Printable(options.output)));
+  return 0;
+}
+
+}  // namespace
+
+Command PatchCommand() {
+  const auto options = std::make_shared<PatchOptions>();
+  return {"patch",
+          "Write an overlay that makes the old build read as the new one",
+          {"assetc patch releases/1.0/generic build/generic -o patches/1.1"},
+          {{.names = "OLD",
+            .target = &options->old_folder,
+            .help = "The build that players have",
+            .required = true},
+           {.names = "NEW",
+            .target = &options->new_folder,
+            .help = "The build that they should get",
+            .required = true},
+           {"-o,--output", &options->output, "The folder to write the patch to", "DIR", true}},
+          [options] { return RunPatch(*options); }};
+}
+
+}  // namespace assetc::tool
