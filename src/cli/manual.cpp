@@ -15,7 +15,8 @@ assetc \- compile game sources into packs that a device loads
 .RI [ ARGUMENT ...]
 .SH DESCRIPTION
 .B assetc
-builds a folder of game sources into two tables and a few packs, and does only the work that a change needs.
+builds a folder of game sources into two tables and a few packs.
+It does only the work that a change needs.
 Results go to standard output and everything else to standard error.
 .B assetc \-\-version
 prints the version, and each command takes

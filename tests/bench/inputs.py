@@ -1,13 +1,12 @@
 """The inputs that suites share. Each is made or fetched once, and kept in the folder of --inputs."""
 
 import hashlib
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Callable
 
-from harness import Bench, run
+from harness import Bench, dev, run
 
 GENERATOR = Path(__file__).with_name("generate.py")
 
@@ -34,9 +33,4 @@ def generated_project(bench: Bench, files: int | None = None, authoring: bool = 
 
 def debian_data(bench: Bench, package: str) -> Path:
     """The files of a Debian package, such as a game's data."""
-
-    def fetch(folder: Path) -> None:
-        subprocess.run(["apt-get", "-qq", "download", package], cwd=folder.parent, check=True)
-        run(["dpkg-deb", "-x", *folder.parent.glob("*.deb"), folder])
-
-    return kept(bench, package, fetch)
+    return kept(bench, package, lambda folder: dev("fetch", package, str(folder)))
