@@ -4,7 +4,8 @@ pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 
 assetc_library(builders .)
 assetc_library(builders_common common Iconv::Iconv PkgConfig::UTF8PROC pugixml::pugixml)
-assetc_library(builders_data data assetc_builders_common PkgConfig::MSGPACK simdjson::simdjson)
+assetc_library(builders_scan scan assetc_builders_common simdjson::simdjson)
+assetc_library(builders_data data assetc_builders_scan PkgConfig::MSGPACK simdjson::simdjson)
 target_link_libraries(assetc_builders PUBLIC assetc_builders_common assetc_builders_data)
 
 # A media builder is the option ASSETC_BUILDER_NAME, a macro of that name for builtin.cpp, and the folder NAME,

@@ -1,6 +1,7 @@
 #include "builders/builtin.h"
 
 #include "builders/data/builders.h"
+#include "builders/scan/builders.h"
 
 namespace assetc::builders {
 
@@ -9,6 +10,7 @@ sdk::Builders MakeBuiltinBuilders() {
   builders.push_back(MakeDataBuilder());
   builders.push_back(MakeDefinitionBuilder());
   builders.push_back(MakeListBuilder());
+  AddScanners(builders);
   builders.push_back(MakeCopyBuilder());
   return builders;
 }

@@ -12,7 +12,4 @@ inline constexpr const char* kMaterialScope = "material";
 inline constexpr const char* kParticleSystemScope = "particle system";
 inline constexpr const char* kProgramScope = "GPU program";
 
-// Declared by imagesets.
-inline constexpr const char* kImagesetScope = "imageset";
-
 }  // namespace assetc::builders

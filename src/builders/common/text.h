@@ -11,6 +11,12 @@
 
 namespace assetc::builders {
 
+// What is wrong with a file, and where.
+struct Fault {
+  sdk::Position position;
+  std::string message;
+};
+
 constexpr bool IsBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 constexpr std::string_view Trim(std::string_view text) {
@@ -26,6 +32,14 @@ constexpr std::string_view TakeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, end);
   text.remove_prefix(std::min(end + 1, text.size()));
   return Trim(line);
+}
+
+// A # inside a word is part of it, as in the sub-asset hero.png#2.
+constexpr std::string_view WithoutHashComment(std::string_view line) {
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '#' && (i == 0 || IsBlank(line[i - 1]))) return Trim(line.substr(0, i));
+  }
+  return line;
 }
 
 // These two ignore ASCII letter case.

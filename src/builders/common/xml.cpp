@@ -1,7 +1,5 @@
 #include "builders/common/xml.h"
 
-#include "builders/common/text.h"
-
 namespace assetc::builders {
 
 XmlFile::XmlFile(std::string_view bytes)

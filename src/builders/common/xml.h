@@ -1,20 +1,14 @@
 // An XML file, parsed, that can say where each of its nodes is.
 #pragma once
 
-#include <assetc/text.h>
-
 #include <optional>
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>
 
-namespace assetc::builders {
+#include "builders/common/text.h"
 
-// What is wrong with a file, and where.
-struct Fault {
-  sdk::Position position;
-  std::string message;
-};
+namespace assetc::builders {
 
 class XmlFile {
  public:

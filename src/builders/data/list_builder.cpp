@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include <unordered_map>
 #include <unordered_set>
 
 #include "builders/common/symbols.h"
 #include "builders/common/text.h"
 #include "builders/data/builders.h"
 #include "builders/data/message_pack.h"
+#include "builders/scan/scanners.h"
 
 namespace assetc::builders {
 namespace {
@@ -33,14 +35,6 @@ class ListLine {
   sdk::Position position_;
   bool started_ = false;
 };
-
-// A # inside a word is part of it, as in the sub-asset hero.png#2.
-std::string_view WithoutListComment(std::string_view line) {
-  for (size_t i = 0; i < line.size(); ++i) {
-    if (line[i] == '#' && (i == 0 || IsBlank(line[i - 1]))) return Trim(line.substr(0, i));
-  }
-  return line;
-}
 
 void AddAssetListLine(std::string_view text, ListLine line) {
   constexpr std::string_view kExtension = ".asset";
@@ -112,6 +106,30 @@ std::string AddWorldLine(std::string_view text, ListLine line) {
   return {};
 }
 
+// A script's definition may list files that the script does not name, so it ships with the script. A
+// reference cannot lead from a name to its script and on to that script's definition, so the scripts are read
+// here.
+void AddScriptDefinitions(sdk::Context& context, std::vector<sdk::Reference>& references,
+                          std::string_view scope, std::string_view pattern, Scan (*scan)(std::string_view)) {
+  std::unordered_map<std::string, sdk::Position> listed;
+  for (const sdk::Reference& reference : references) {
+    if (reference.scope == scope) listed.emplace(sdk::FoldCase(reference.target), reference.position);
+  }
+  if (listed.empty()) return;
+  for (const std::string& path : context.Glob(pattern)) {
+    for (const sdk::Symbol& symbol : scan(context.Read(path).value_or("")).symbols) {
+      const auto line = listed.find(sdk::FoldCase(symbol.name));
+      if (line == listed.end() || symbol.scope != scope) continue;
+      references.push_back({.by = By::kSymbol,
+                            .target = std::string(FileNameOf(path)),
+                            .need = sdk::Reference::Need::kOptional,
+                            .position = line->second,
+                            .scope = kPrimaryFileScope});
+      break;
+    }
+  }
+}
+
 class ListBuilder : public sdk::Builder {
  public:
   sdk::BuilderInfo Info() const override { return {"list", "1", {"*.assetlist", "*.worldassets"}}; }
@@ -126,7 +144,7 @@ class ListBuilder : public sdk::Builder {
     std::vector<std::string_view> entries;
     std::unordered_set<std::string_view> seen;
     for (std::string_view rest = text; !rest.empty();) {
-      const std::string_view entry = WithoutListComment(TakeLine(rest));
+      const std::string_view entry = WithoutHashComment(TakeLine(rest));
       if (entry.empty() || !seen.insert(entry).second) continue;
       const sdk::Position position = positions.At(static_cast<size_t>(entry.data() - text.data()));
       if (!IsUtf8(entry) || entry.find('\0') != std::string_view::npos) {
@@ -143,6 +161,9 @@ class ListBuilder : public sdk::Builder {
       }
       entries.push_back(entry);
     }
+    AddScriptDefinitions(context, product.references, kMaterialScope, "**/*.material", ScanOgreScript);
+    AddScriptDefinitions(context, product.references, kParticleSystemScope, "**/*.particle",
+                         ScanOgreParticles);
     MessagePackWriter out;
     out.Array(entries.size());
     for (const std::string_view entry : entries) out.String(entry);
