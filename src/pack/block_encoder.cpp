@@ -15,6 +15,8 @@
 namespace assetc::tool {
 namespace {
 
+constexpr size_t kLongBlock = 256 << 10;
+
 // Whether all byte values are about equally common, judged from samples spread over the block.
 bool HasFlatHistogram(std::span<const char> block) {
   constexpr size_t kRuns = 32;
@@ -46,7 +48,10 @@ size_t CompressZstd(std::span<const char> block, std::span<char> out, const ZSTD
   // The index has the size, and the pack has one dictionary, so a frame need name neither.
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, 0);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_dictIDFlag, 0);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kZstdLevel);
+  // A long block has enough history for a faster search to do as well.
+  const bool is_long = block.size() > kLongBlock;
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, is_long ? kZstdLevel - 1 : kZstdLevel);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, is_long ? 17 : 0);
   ZSTD_CCtx_refCDict(context.get(), dictionary);
   const size_t size = ZSTD_compress2(context.get(), out.data(), out.size(), block.data(), block.size());
   if (ZSTD_isError(size) == 0) return size;
@@ -84,7 +89,7 @@ size_t BlockEncoder::Encode(std::span<char> block, bool whole_asset) const {
           ? CompressZstd(block, out, whole_asset ? dictionary_.get() : nullptr)
           : CompressLz4(block, out, settings_.small_memory ? LZ4HC_CLEVEL_DEFAULT : LZ4HC_CLEVEL_MIN);
   // A smaller gain is not worth the time to decode, or the loss of zero-copy reads.
-  if (size >= block.size() - block.size() / 16) return block.size();
+  if (size >= block.size() - block.size() / 32) return block.size();
   std::memcpy(block.data(), out.data(), size);
   return size;
 }

@@ -16,7 +16,7 @@ inline constexpr int kZstdLevel = 3;
 
 // A small block lets a device read a range with little RAM. A large one compresses better.
 constexpr uint32_t BlockSizeOf(const PackSettings& settings) {
-  return settings.small_memory ? 4 << 10 : 128 << 10;
+  return settings.small_memory ? 4 << 10 : 512 << 10;
 }
 
 class BlockEncoder {

@@ -34,7 +34,8 @@ uint64_t ExtensionHash(const Manifest::Asset& asset) {
   char folded[16];
   const std::string_view extension = FileExtension(asset).substr(0, sizeof folded);
   std::ranges::transform(extension, folded, [](char c) { return FoldCase(c); });
-  return HashShort({folded, extension.size()});
+  // Definitions and data share .asset, and have too little in common to share a dictionary.
+  return HashShort({folded, extension.size()}, asset.type == "Definition" ? 1 : 0);
 }
 
 // An asset as planning sees it, small enough that all of them stay in the processor's cache.

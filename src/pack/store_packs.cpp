@@ -11,7 +11,7 @@
 namespace assetc::tool {
 namespace {
 
-constexpr size_t kBatchSizePerThread = 1 << 20;
+constexpr size_t kBatchSizePerThread = 2 << 20;
 constexpr size_t kProgressStep = 256;
 
 // A pack's recipe is a hash of how its bytes are encoded, then a hash of what they are.

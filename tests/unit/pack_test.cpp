@@ -22,11 +22,11 @@ void AddEveryKindOfAsset(FakeProject& project) {
     project.assets[id] = {"text/" + std::to_string(id) + ".txt", RandomText(random, 100 + random() % 900)};
   }
   int id = 1000;
-  for (const size_t size : {0, 1, 4095, 4096, 4097, 131071, 131072, 131073, 262144, 1'300'000}) {
+  for (const size_t size : {0, 1, 4095, 4096, 4097, 524287, 524288, 524289, 1048576, 2'600'000}) {
     project.assets[id++] = {"noise/" + std::to_string(size) + ".bin", RandomBytes(random, size)};
     project.assets[id++] = {"prose/" + std::to_string(size) + ".bin", RandomText(random, size)};
   }
-  project.assets[id++] = {"half.bin", RandomBytes(random, 300'000) + RandomText(random, 300'000)};
+  project.assets[id++] = {"half.bin", RandomBytes(random, 600'000) + RandomText(random, 600'000)};
   project.assets[id++] = {"twin.txt", project.assets[7].bytes};
 }
 
@@ -63,12 +63,12 @@ TEST_CASE("every asset reads back, and the bytes are the same for any number of 
   for (const auto& [name, file] : box.Tree("one")) bytes += file.size();
   CHECK(summary.bytes == bytes);
   CHECK(EntryFor(archive, "twin.txt").offset == EntryFor(archive, "text/7.txt").offset);
-  for (const char* path : {"noise/4095.bin", "noise/1300000.bin"}) {
+  for (const char* path : {"noise/4095.bin", "noise/2600000.bin"}) {
     const void* view = nullptr;
     CHECK(archive.View(EntryFor(archive, path), &view) == Status::kOk);
     CHECK(reinterpret_cast<uintptr_t>(view) % 16 == 0);
   }
-  if (project.settings.codec != Codec::kNone) CHECK(EntryFor(archive, "half.bin").stored < 450'000);
+  if (project.settings.codec != Codec::kNone) CHECK(EntryFor(archive, "half.bin").stored < 900'000);
 }
 
 TEST_CASE("the codecs' own libraries decode the stored bytes") {
@@ -236,7 +236,7 @@ TEST_CASE("after each random edit the folder equals a clean build") {
   FakeProject project;
   std::mt19937_64 random(4);
   const auto make = [&](int id) {
-    const size_t size = random() % 30 == 0 ? 200'000 : random() % 1500;
+    const size_t size = random() % 30 == 0 ? 530'000 : random() % 1500;
     project.assets[id] = {.path = std::to_string(id) + ".txt",
                           .bytes = random() % 9 == 0 ? RandomBytes(random, size) : RandomText(random, size),
                           .group = uint32_t(id % 7 == 0)};

@@ -29,7 +29,7 @@ void EditAtRandom(FakeProject& project, std::mt19937_64& random) {
   const uint64_t action = project.assets.contains(id) ? random() % 10 : 0;
   FakeAsset& asset = project.assets[id];
   if (action == 0) asset.path = free_path, asset.key_size = free_path.ends_with("#0");
-  if (action == 1) asset.bytes = RandomText(random, random() % 8 == 0 ? 300'000 : random() % 500);
+  if (action == 1) asset.bytes = RandomText(random, random() % 8 == 0 ? 530'000 : random() % 500);
   if (action == 2) asset.bytes = project.assets.begin()->second.bytes;
   if (action == 3) asset.type = random() % 2 == 0 ? "File" : "Texture";
   if (action == 4) asset.extension = asset.extension.empty() ? ".ktx2" : "";
