@@ -39,6 +39,13 @@ add_subdirectory(builders)
 assetc_library(cache cache assetc_graph)
 assetc_library(pack pack assetc_base PkgConfig::ZSTD PkgConfig::LZ4)
 assetc_library(build build assetc_cache assetc_pack assetc_builders)
+# Every cache key holds a digest of the code that shapes results, so a change to assetc itself is never stale.
+file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS ../include/*.h base/* project/* graph/* builders/* cache/* build/*)
+add_custom_command(OUTPUT tool_digest.inc
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${shaping_sources}" -P ${CMAKE_CURRENT_SOURCE_DIR}/tool_digest.cmake
+  DEPENDS ${shaping_sources} tool_digest.cmake VERBATIM)
+target_sources(assetc_build PRIVATE tool_digest.inc)
+set_source_files_properties(build/tool_digest.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 assetc_library(cli cli assetc_build assetc_msgpack_cxx)
 
 add_executable(assetc cli/main.cpp)

@@ -5,9 +5,32 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
+#include <string>
 #include <string_view>
 
 namespace assetc::sdk {
+
+constexpr bool IsBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+constexpr std::string_view Trim(std::string_view text) {
+  while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Removes the first line from `text` and returns it, trimmed. CRLF counts as two line ends.
+constexpr std::string_view TakeLine(std::string_view& text) {
+  size_t end = 0;
+  while (end < text.size() && text[end] != '\n' && text[end] != '\r') ++end;
+  const std::string_view line = text.substr(0, end);
+  text.remove_prefix(std::min(end + 1, text.size()));
+  return Trim(line);
+}
+
+constexpr bool HasUtf16Bom(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
 
 constexpr std::string_view WithoutBom(std::string_view text) {
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
@@ -17,6 +40,30 @@ constexpr std::string_view WithoutBom(std::string_view text) {
 constexpr bool StartsWithMergeMarker(std::string_view text) {
   const std::string_view start = text.substr(0, 7);
   return start == "<<<<<<<" || start == "=======" || start == ">>>>>>>" || start == "|||||||";
+}
+
+// The first character past a byte order mark, blanks, comments and merge markers; 0 if there is none. Looking
+// past these lets a damaged file be known for what it is, and get its error.
+inline char OpeningCharacter(std::string_view bytes) {
+  std::string narrowed;
+  if (HasUtf16Bom(bytes)) {
+    std::ranges::remove_copy(bytes.substr(2), std::back_inserter(narrowed), '\0');
+    bytes = narrowed;
+  }
+  for (std::string_view text = WithoutBom(bytes); !text.empty();) {
+    if (IsBlank(text[0])) {
+      text.remove_prefix(1);
+    } else if (text.starts_with("/*")) {
+      const size_t end = text.find("*/", 2);
+      text.remove_prefix(end == std::string_view::npos ? text.size() : end + 2);
+    } else if (text[0] == '#' || text.starts_with("//") || StartsWithMergeMarker(text)) {
+      TakeLine(text);
+      text = WithoutBom(text);  // A merge puts its marker in front of the file's own mark.
+    } else {
+      return text[0];
+    }
+  }
+  return 0;
 }
 
 // Turns byte offsets in UTF-8 text into lines and columns. Columns count characters. Offsets that are asked

@@ -97,6 +97,12 @@ size_t File::ReadAt(uint64_t offset, char* buffer, size_t size) const {
   return done;
 }
 
+bool File::ReadExactly(char* buffer, size_t size) const {
+  // One call nearly always gives the whole answer.
+  return pread(descriptor_, buffer, size + 1, 0) == static_cast<ssize_t>(size) ||
+         ReadAt(0, buffer, size + 1) == size;
+}
+
 std::string File::ReadAll() const {
   std::string bytes(GetStamp().size, '\0');
   bytes.resize(ReadAt(0, bytes.data(), bytes.size()));
@@ -228,6 +234,16 @@ void WriteFileAtomically(const std::string& path, std::string_view bytes) {
 bool IsFolder(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::is_directory(path, ignored);
+}
+
+std::vector<std::string> ListFolder(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(path, error), end; !error && at != end; at.increment(error)) {
+    names.push_back(at->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 void MakeFolders(const std::string& path) {

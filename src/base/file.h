@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct stat;
 
@@ -45,6 +46,8 @@ class File {
 
   // Fewer than `size` bytes only at the end of the file.
   size_t ReadAt(uint64_t offset, char* buffer, size_t size) const;
+  // False unless the file has just `size` bytes. The buffer needs room for one more.
+  bool ReadExactly(char* buffer, size_t size) const;
   std::string ReadAll() const;
   // Streams the file in bounded memory, and stops on an interrupt.
   void ReadInto(const ByteSink& sink) const;
@@ -109,6 +112,8 @@ std::string ReadFile(const std::string& path);
 void WriteFileAtomically(const std::string& path, std::string_view bytes);
 
 bool IsFolder(const std::string& path);
+// The names in it, sorted. None if it cannot be listed.
+std::vector<std::string> ListFolder(const std::string& path);
 void MakeFolders(const std::string& path);
 // Does not follow links, and ignores failures: for clearing up.
 void RemoveTree(const std::string& path);

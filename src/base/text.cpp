@@ -104,10 +104,14 @@ std::optional<uint64_t> ParseBytes(std::string_view text) {
   return std::nullopt;
 }
 
-std::string Counted(uint64_t count, std::string_view noun) {
+std::string FormatCount(uint64_t count) {
   std::string digits = std::to_string(count);
   for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+  return digits;
+}
+
+std::string Counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
 }
 
 }  // namespace assetc::tool

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <assetc/suggest.h>
+#include <assetc/text.h>
 
 #include <cstdint>
 #include <optional>
@@ -14,6 +15,7 @@ namespace assetc::tool {
 using sdk::DidYouMean;
 using sdk::FoldCase;
 using sdk::NearestWord;
+using sdk::Trim;
 
 bool EqualFolded(std::string_view a, std::string_view b);
 bool IsAscii(std::string_view text);
@@ -29,6 +31,8 @@ std::string JsonString(std::string_view text);
 std::string FormatBytes(uint64_t bytes);
 // "8 MiB", "1.5GB" or "4096". Nothing for any other text.
 std::optional<uint64_t> ParseBytes(std::string_view text);
+// "1,200"
+std::string FormatCount(uint64_t count);
 // "1 asset", "1,200 assets"
 std::string Counted(uint64_t count, std::string_view noun);
 

@@ -109,6 +109,18 @@ void ThreadPool::ParallelFor(size_t count, const std::function<void(size_t)>& bo
   if (loop.exception) std::rethrow_exception(loop.exception);
 }
 
+void ThreadPool::HelpUntil(const std::function<bool()>& ready) {
+  std::unique_lock lock(mutex_);
+  while (!ready()) {
+    if (!HelpOnce(lock, Loop::current)) changed_.wait(lock);
+  }
+}
+
+void ThreadPool::Wake() {
+  const std::lock_guard lock(mutex_);
+  changed_.notify_all();
+}
+
 void ThreadPool::ParallelRanges(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {
   ParallelFor((count + grain - 1) / grain,
               [&](size_t run) { body(run * grain, std::min(count, (run + 1) * grain)); });

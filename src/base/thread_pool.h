@@ -27,6 +27,11 @@ class ThreadPool {
   // The same for cheap items, in runs of up to `grain`: body(begin, end).
   void ParallelRanges(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body);
 
+  // For a loop's body that must wait: it helps with the loops inside its own until `ready`. Whoever makes
+  // that true calls Wake.
+  void HelpUntil(const std::function<bool()>& ready);
+  void Wake();
+
  private:
   struct Loop;
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace assetc::tool {
 
@@ -12,6 +13,11 @@ std::vector<std::string> Option::Flags() const {
     flags.push_back(names.substr(start, names.find(',', start) - start));
   }
   return flags;
+}
+
+uint64_t SizeArgument(std::string_view option, std::string_view text) {
+  if (const std::optional<uint64_t> bytes = ParseBytes(text)) return *bytes;
+  throw UsageError(std::string(option) + " needs a size such as 512MiB, not '" + std::string(text) + "'");
 }
 
 void PrintResult(std::string_view text) {

@@ -1,6 +1,7 @@
 // A command as plain data: its options and what it runs. Only main.cpp knows the parser.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,9 @@ struct Command {
   std::vector<Option> options;
   std::function<int()> run;  // Returns the exit code. It owns what the options point to.
 };
+
+// Throws a UsageError unless the text is a size such as 8MiB.
+uint64_t SizeArgument(std::string_view option, std::string_view text);
 
 // Results go to stdout and all else to stderr. A failed write of a result is an error.
 void PrintResult(std::string_view text);

@@ -7,6 +7,9 @@
 
 namespace assetc::tool {
 
+Command InitCommand();
+Command BuildCommand();
+Command CacheCommand();
 Command LsCommand();
 Command CatCommand();
 Command ExtractCommand();
@@ -19,12 +22,15 @@ Command ManualCommand();
 
 inline std::vector<Command> AllCommands() {
   std::vector<Command> commands;
+  commands.push_back(InitCommand());
+  commands.push_back(BuildCommand());
   commands.push_back(LsCommand());
   commands.push_back(CatCommand());
   commands.push_back(ExtractCommand());
   commands.push_back(VerifyCommand());
   commands.push_back(DiffCommand());
   commands.push_back(PatchCommand());
+  commands.push_back(CacheCommand());
   commands.push_back(HeaderCommand());
   commands.push_back(CompletionsCommand());
   commands.push_back(ManualCommand());

@@ -17,22 +17,10 @@ struct Fault {
   std::string message;
 };
 
-constexpr bool IsBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-constexpr std::string_view Trim(std::string_view text) {
-  while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-// Removes the first line from `text` and returns it, trimmed. CRLF counts as two line ends.
-constexpr std::string_view TakeLine(std::string_view& text) {
-  size_t end = 0;
-  while (end < text.size() && text[end] != '\n' && text[end] != '\r') ++end;
-  const std::string_view line = text.substr(0, end);
-  text.remove_prefix(std::min(end + 1, text.size()));
-  return Trim(line);
-}
+using sdk::HasUtf16Bom;
+using sdk::IsBlank;
+using sdk::TakeLine;
+using sdk::Trim;
 
 // A # inside a word is part of it, as in the sub-asset hero.png#2.
 constexpr std::string_view WithoutHashComment(std::string_view line) {
@@ -61,10 +49,6 @@ constexpr std::string_view FolderOf(std::string_view path) {
 }
 
 bool IsUtf8(std::string_view text);
-
-constexpr bool HasUtf16Bom(std::string_view bytes) {
-  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-}
 
 // The text after its byte order mark. UTF-16 is converted into `storage`, as far as it is valid.
 std::string_view DecodeText(std::string_view bytes, std::string& storage);

@@ -1,0 +1,60 @@
+#include "build/attempt.h"
+
+#include <chrono>
+#include <thread>
+
+#include "build/job_context.h"
+
+namespace assetc::tool {
+
+Attempt::Attempt(Workspace& workspace, Cache& cache, const Listing& listing, CompileOptions options)
+    : inputs(workspace, listing, cache), workspace_(workspace), cache_(cache), options_(options) {}
+
+Attempt::~Attempt() {
+  try {
+    SaveAll(false);
+  } catch (const Error&) {
+    // An earlier error is on its way out, and all that is lost is time.
+  }
+}
+
+Compilation& Attempt::Compile(const Platform& platform, Ledger& ledger) {
+  Target& target = targets_.emplace_back(World{workspace_, inputs, cache_, platform}, options_);
+  Compilation& compilation = target.compilation.emplace(target.world, target.calls, ledger, options_.run);
+  compilation.Run();
+  compilation.Link();
+  return compilation;
+}
+
+void Attempt::Save() { SaveAll(true); }
+
+void Attempt::SaveAll(bool complete) {
+  if (std::exchange(saved_, true)) return;
+  // The store first, because the journals take its products on trust.
+  cache_.GetStore().Flush();
+  for (Target& target : targets_) target.calls.Save(complete && options_.run.execute);
+  if (!options_.dry) inputs.memo.Save(complete);
+}
+
+void Attempt::TouchResults() {
+  for (Target& target : targets_) target.calls.TouchAll();
+}
+
+void UntilSettled(const std::function<void(bool)>& attempt) {
+  constexpr int kMaxAttempts = 6;
+  bool thorough = false;
+  for (int count = 1;; ++count) {
+    try {
+      return attempt(thorough);
+    } catch (const InputChanged& change) {
+      if (count == kMaxAttempts) throw Error("'" + change.file + "' keeps changing while it is being built");
+      // Whatever is writing it gets time to finish.
+      std::this_thread::sleep_for(std::chrono::milliseconds(10 << count));
+    } catch (const ProductLost&) {
+      if (count == kMaxAttempts) throw Error("the cache keeps losing what is written to it");
+      thorough = true;
+    }
+  }
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,97 @@
+#include "build/compilation.h"
+
+#include "base/trace.h"
+
+namespace assetc::tool {
+
+using JobState = JobRunner::State;
+
+Compilation::Compilation(const World& world_to_build, Calls& calls, Ledger& ledger, RunOptions options)
+    : world(world_to_build),
+      plans(PlanSources(world, calls, ledger)),
+      catalog(world.inputs.sources, plans.records, world.workspace.pool, diagnostics),
+      graph(catalog, world.workspace.pool),
+      closure(graph, diagnostics),
+      runner(world, calls, plans, catalog, ledger, options),
+      ledger_(ledger) {}
+
+void Compilation::Run() {
+  std::vector<uint32_t> jobs;
+  for (size_t next = 0; next < closure.Reached().size();) {
+    jobs.clear();
+    for (; next < closure.Reached().size(); ++next) jobs.push_back(catalog[closure.Reached()[next]].job);
+    for (const uint32_t job : runner.Run(jobs)) {
+      const Catalog::JobEntry& entry = catalog.Jobs()[job];
+      for (uint32_t node = entry.first_node; node < entry.first_node + entry.record->products.size();
+           ++node) {
+        if (graph.Update(node)) closure.Revisit(node);
+      }
+    }
+  }
+}
+
+void Compilation::AddMessages(uint32_t source, const Record& record) {
+  const Sources& sources = world.inputs.sources;
+  for (const MessageRecord& message : record.messages) {
+    const uint32_t at = message.path.empty() ? source : sources.Find(message.path.View());
+    std::string file = at != kNone ? sources.Shown(sources[at]) : std::string(message.path.View());
+    if (at == kNone) {
+      const Outside::Fact& fact = world.inputs.outside.Ask(Question::kFile, file);
+      if (!fact.file.empty()) file = RelativePath(fact.file, world.workspace.project.folder);
+    }
+    diagnostics.push_back(
+        {message.severity, std::move(file), message.position, std::string(message.text.View())});
+  }
+}
+
+void Compilation::Link() {
+  const TraceSpan span("link");
+  const auto add = [&](const Diagnostics& more) {
+    diagnostics.insert(diagnostics.end(), more.begin(), more.end());
+  };
+  std::vector<uint32_t> with_source_dependencies;
+  for (uint32_t source = 0; source < plans.records.size(); ++source) {
+    const Record& plan = *plans.records[source];
+    // A source with no job has no closure to be in, and may have been left out for a reason worth telling.
+    bool needed = catalog.FirstJob(source) == catalog.FirstJob(source + 1) && !world.workspace.project.roots;
+    for (uint32_t job = catalog.FirstJob(source); job < catalog.FirstJob(source + 1); ++job) {
+      needed = needed || runner.StateOf(job) != JobState::kUnneeded;
+      if (const Record* outcome = runner.OutcomeOf(job)) AddMessages(source, *outcome);
+    }
+    if (!needed) continue;
+    AddMessages(source, plan);
+    if (!plan.source_dependencies.empty()) with_source_dependencies.push_back(source);
+  }
+  if (!with_source_dependencies.empty())
+    runner.GetSourceGraph().ReportLoops(with_source_dependencies, diagnostics);
+  add(runner.Faults());
+  add(DescribeBrokenReferences(catalog, FindBrokenReferences(graph, closure, closure.Reached()),
+                               world.workspace.pool));
+  second_paths = CollectSecondPaths(graph, closure, diagnostics);
+  groups = AssignPackGroups(graph, closure, diagnostics);
+}
+
+JobCounts Compilation::CountJobs() const {
+  JobCounts counts;
+  for (uint32_t job = 0; job < catalog.Jobs().size(); ++job) {
+    const JobState state = runner.StateOf(job);
+    if (state == JobState::kUnneeded) continue;
+    const bool cached =
+        state == JobState::kCached && (ledger_.Empty() || ledger_.Find(runner.SlotOf(job)) == nullptr);
+    ++(state == JobState::kFailed ? counts.failed : cached ? counts.cached : counts.run);
+  }
+  return counts;
+}
+
+std::vector<Explanation> Compilation::Explain() const {
+  std::vector<Explanation> explanations;
+  for (uint32_t job = 0; ledger_.Explains() && job < catalog.Jobs().size(); ++job) {
+    const std::string* reason = ledger_.Find(runner.SlotOf(job));
+    if (reason == nullptr || runner.StateOf(job) == JobState::kUnneeded) continue;
+    if (reason->empty()) reason = ledger_.Find(world.inputs.sources[catalog.Jobs()[job].source].id);
+    explanations.push_back({JobName(catalog, job), reason != nullptr ? *reason : "its parameters changed"});
+  }
+  return explanations;
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,45 @@
+// One platform, from its sources to a linked graph: the stages plan, run and link.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "build/report.h"
+#include "build/run.h"
+#include "graph/faults.h"
+
+namespace assetc::tool {
+
+class Compilation {
+ public:
+  // Plans, and resolves what the plans declare. `world` and `calls` must outlive it.
+  Compilation(const World& world, Calls& calls, Ledger& ledger, RunOptions options);
+
+  // Runs what the closure needs, until that stops growing.
+  void Run();
+  // Adds the messages of all that was needed, and the faults of the graph.
+  void Link();
+
+  JobCounts CountJobs() const;
+  std::vector<Explanation> Explain() const;
+
+  Diagnostics diagnostics;
+  const World& world;
+  const Plans plans;
+  Catalog catalog;
+  Graph graph;
+  Closure closure;
+  JobRunner runner;
+  // From Link.
+  PackGroups groups;
+  std::vector<SecondPath> second_paths;
+
+ private:
+  void AddMessages(uint32_t source, const Record& record);
+
+  Ledger& ledger_;
+};
+
+}  // namespace assetc::tool

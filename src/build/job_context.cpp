@@ -1,0 +1,129 @@
+#include "build/job_context.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "build/context.h"
+
+namespace assetc::tool {
+namespace {
+
+class JobRecorder : public RecordingContext<sdk::JobContext> {
+ public:
+  JobRecorder(const World& world, const Catalog& catalog, uint32_t job, const std::vector<uint32_t>& awaited)
+      : RecordingContext(world, catalog.Jobs()[job].source, {}),
+        catalog_(catalog),
+        job_(*catalog.Jobs()[job].record),
+        awaited_(awaited),
+        writers_(job_.products.size()) {
+    draft_.jobs.emplace_back();
+    for (const ProductRecord& product : job_.products) {
+      numbers_.emplace(product.key.View(), draft_.contents.size());
+      draft_.jobs[0].products.push_back({.extension = std::string(product.extension.View())});
+      draft_.contents.push_back(product.content);
+    }
+  }
+  ~JobRecorder() override {
+    if (!temp_folder_.empty()) RemoveTree(temp_folder_);
+  }
+
+  std::string_view JobKey() const override { return job_.key.View(); }
+
+  std::string_view Parameter(std::string_view name) const override {
+    for (const TextPair& parameter : job_.parameters) {
+      if (parameter.name.View() == name) return parameter.value.View();
+    }
+    return {};
+  }
+
+  void Write(std::string_view product, std::string_view bytes) override {
+    std::optional<ContentWriter>& writer = writers_[NumberOf(product)];
+    if (!writer) writer.emplace(world_.cache.GetStore());
+    Guarded([&] { writer->Write(bytes); });
+  }
+
+  void CopySource(std::string_view product) override {
+    const size_t number = NumberOf(product);
+    writers_[number].reset();
+    draft_.contents[number] = ContentOfSource();
+    draft_.jobs[0].products[number].extension.clear();
+  }
+
+  void AddReference(std::string_view product, sdk::Reference reference) override {
+    Clean(reference);
+    draft_.jobs[0].products[NumberOf(product)].references.push_back(std::move(reference));
+  }
+
+  std::optional<std::string_view> ReadProduct(std::string_view path) override {
+    const uint32_t node = catalog_.Find(Resolve(path));
+    if (node == kNone || std::ranges::find(awaited_, catalog_[node].job) == awaited_.end())
+      return std::nullopt;
+    std::string& bytes = products_read_.emplace_back();
+    Guarded([&] {
+      tool::ReadProduct(world_, catalog_[node], [&](std::string_view piece) { bytes.append(piece); });
+    });
+    const size_t size = bytes.size();
+    return std::string_view(bytes.append(sdk::kReadPadding, '\0')).substr(0, size);
+  }
+
+  std::string TempFolder() override {
+    if (temp_folder_.empty()) temp_folder_ = Guarded([&] { return world_.cache.MakeTempFolder(); });
+    return temp_folder_;
+  }
+
+  void ParallelFor(size_t count, const std::function<void(size_t)>& body) override {
+    world_.workspace.pool.ParallelFor(count, body);
+  }
+
+  const Draft& Run() {
+    const Registry::Entry& entry = *world_.workspace.registry.Named(catalog_.PlanOf(source_).builder.View());
+    draft_.builder = entry.info.name;
+    Invoke([&] { entry.builder->ProcessJob(*this); });
+    const bool failed = Failed();
+    for (size_t i = 0; i < writers_.size() && !failed; ++i) {
+      if (writers_[i]) draft_.contents[i] = writers_[i]->Finish();
+      if (draft_.contents[i].place != Content::Place::kPending) continue;
+      Error({}, fmt::format("the builder '{}' did not write the product '{}'", entry.info.name,
+                            job_.products[i].key.empty() ? SourcePath() : job_.products[i].key.View()));
+    }
+    return Finish();
+  }
+
+ private:
+  size_t NumberOf(std::string_view product) const {
+    const auto found = numbers_.find(product);
+    if (found == numbers_.end())
+      throw tool::Error(fmt::format("the job has no product with the key '{}'", product));
+    return found->second;
+  }
+
+  const Catalog& catalog_;
+  const JobRecord& job_;
+  const std::vector<uint32_t>& awaited_;
+  std::unordered_map<std::string_view, size_t> numbers_;
+  std::vector<std::optional<ContentWriter>> writers_;
+  std::deque<std::string> products_read_;
+  std::string temp_folder_;
+};
+
+}  // namespace
+
+void ReadProduct(const World& world, const Node& node, const ByteSink& sink) {
+  const Content& content = node.Latest().content;
+  if (content.place == Content::Place::kSource) {
+    world.inputs.reader.Stream(node.source, sink);
+  } else if (!world.cache.GetStore().ReadContent(content, sink)) {
+    throw ProductLost{};
+  }
+}
+
+const Record* ProcessJob(const World& world, Calls& calls, const Call& call, const Catalog& catalog,
+                         uint32_t job, const std::vector<uint32_t>& awaited) {
+  const Record* record = calls.Keep(call, JobRecorder(world, catalog, job, awaited).Run());
+  world.cache.GetStore().Flush();
+  return record;
+}
+
+}  // namespace assetc::tool

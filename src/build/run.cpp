@@ -1,0 +1,244 @@
+#include "build/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/trace.h"
+#include "build/job_context.h"
+#include "build/scheduler.h"
+
+namespace assetc::tool {
+namespace {
+
+using DependencyKind = sdk::JobDependency::Kind;
+
+// All of CreateJobs' result that ProcessJob can see, or that its result repeats.
+Hash DeclarationOf(const JobRecord& job) {
+  KeyHasher hasher;
+  hasher.Add(job.key.View()).Add(job.fingerprint.View()).Add(job.parameters.size());
+  for (const TextPair& parameter : job.parameters)
+    hasher.Add(parameter.name.View()).Add(parameter.value.View());
+  for (const ProductRecord& product : job.products) {
+    hasher.Add(product.key.View()).Add(product.extension.View()).Add(product.content.hash);
+  }
+  return hasher.Finish();
+}
+
+}  // namespace
+
+JobRunner::JobRunner(const World& world, Calls& calls, const Plans& plans, Catalog& catalog, Ledger& ledger,
+                     RunOptions options)
+    : world_(world),
+      calls_(calls),
+      plans_(plans),
+      catalog_(catalog),
+      ledger_(ledger),
+      options_(options),
+      source_graph_(catalog),
+      dependencies_(ResolveJobDependencies(catalog)),
+      states_(catalog.Jobs().size()),
+      outcomes_(catalog.Jobs().size()) {}
+
+Hash JobRunner::SlotOf(uint32_t job) const {
+  const Catalog::JobEntry& entry = catalog_.Jobs()[job];
+  const Hash& source = world_.inputs.sources[entry.source].id;
+  return entry.record->IsHeavy() ? KeyHasher().Add(source).Add(entry.record->key.View()).Finish() : source;
+}
+
+Call JobRunner::CallOf(uint32_t job) const {
+  const Catalog::JobEntry& entry = catalog_.Jobs()[job];
+  Call call{SlotOf(job), entry.source};
+  if (catalog_.PlanOf(entry.source).failed) return call;
+  call.parts[Call::kSource] = world_.inputs.reader.HashOf(entry.source);
+  call.parts[Call::kBuilder] =
+      world_.workspace.registry.Named(catalog_.PlanOf(entry.source).builder.View())->id;
+  call.parts[Call::kDeclaration] = DeclarationOf(*entry.record);
+  if (!source_digests_.empty()) call.parts[Call::kSourceDependencies] = source_digests_[entry.source];
+  return call;
+}
+
+void JobRunner::Prepare() {
+  if (std::exchange(prepared_, true)) return;
+  if (!source_graph_.Empty()) {
+    source_digests_ = source_graph_.Digests([&](std::string_view path) { return world_.HashOfFile(path); });
+  }
+  if (dependencies_.to.empty()) return;
+  Components components = FindComponents(dependencies_);
+  for (const std::vector<uint32_t>& loop : FindLoops(dependencies_, components)) {
+    loops_[components.of[loop[0]]] = DescribeLoop(loop, [&](uint32_t job) { return JobName(catalog_, job); });
+  }
+  fingerprints_.resize(dependencies_.size());
+  result_keys_.resize(dependencies_.size());
+  std::vector<bool> wanted(dependencies_.size());
+  for (const uint32_t job : dependencies_.to) wanted[job] = true;
+  for (const uint32_t job : components.members.to) {
+    if (!wanted[job] || job == states_.size()) continue;
+    KeyHasher hasher;
+    hasher.Add(CallOf(job).Key(world_.inputs.sources));
+    for (const uint32_t other : dependencies_.Of(job)) hasher.Add(fingerprints_[other]);
+    fingerprints_[job] = hasher.Finish();
+  }
+  order_ = std::move(components.of);
+}
+
+void JobRunner::Queue(uint32_t job, std::vector<uint32_t>& wave) {
+  if (job == states_.size() || states_[job] != State::kUnneeded) return;
+  const Catalog::JobEntry& entry = catalog_.Jobs()[job];
+  if (catalog_.PlanOf(entry.source).failed) {
+    states_[job] = State::kFailed;
+  } else if (entry.record->IsHeavy() || !entry.record->dependencies.empty()) {
+    states_[job] = State::kQueued;
+    wave.push_back(job);
+  } else {
+    states_[job] = plans_.ran[entry.source] != 0 ? State::kRan : State::kCached;
+  }
+}
+
+std::vector<uint32_t> JobRunner::Run(const std::vector<uint32_t>& jobs) {
+  std::vector<uint32_t> wave;
+  for (const uint32_t job : jobs) Queue(job, wave);
+  if (wave.empty()) return wave;
+  const TraceSpan span("run");
+  Prepare();
+  const auto for_each_awaited = [&](uint32_t job, const auto& visit) {
+    const List<JobDependencyRecord>& declared = catalog_.Jobs()[job].record->dependencies;
+    for (uint32_t i = 0; i < declared.size(); ++i) {
+      if (declared[i].kind != DependencyKind::kFingerprint) visit(dependencies_.Of(job)[i]);
+    }
+  };
+  for (size_t next = 0; next < wave.size(); ++next)
+    for_each_awaited(wave[next], [&](uint32_t other) { Queue(other, wave); });
+
+  const auto rank = [&](uint32_t job) { return std::pair(order_.empty() ? 0 : order_[job], job); };
+  std::ranges::sort(wave, {}, rank);
+  std::vector<TaskCost> costs;
+  Adjacency waits_for;
+  for (const uint32_t job : wave) {
+    costs.push_back({catalog_.Jobs()[job].record->microseconds, catalog_.Jobs()[job].record->memory_bytes});
+    for_each_awaited(job, [&](uint32_t other) {
+      if (other == states_.size() || states_[other] != State::kQueued || order_[other] == order_[job]) return;
+      waits_for.to.push_back(
+          static_cast<uint32_t>(std::ranges::lower_bound(wave, rank(other), {}, rank) - wave.begin()));
+    });
+    waits_for.EndVertex();
+  }
+  std::atomic<size_t> done = 0;
+  RunTasks(costs, waits_for, options_.memory_budget, world_.workspace.pool, [&](uint32_t task) {
+    try {
+      RunOne(wave[task]);
+    } catch (const Unreadable& error) {
+      Fail(wave[task], Severity::kError, {}, error.what());
+    }
+    world_.workspace.listener.Progress("building", ++done, wave.size());
+  });
+  std::erase_if(wave, [&](uint32_t job) { return outcomes_[job] == nullptr; });
+  return wave;
+}
+
+void JobRunner::Fail(uint32_t job, Severity severity, Position position, std::string message) {
+  states_[job] = State::kFailed;
+  const Sources& sources = world_.inputs.sources;
+  const std::lock_guard lock(mutex_);
+  faults_.push_back(
+      {severity, sources.Shown(sources[catalog_.Jobs()[job].source]), position, std::move(message)});
+}
+
+Hash JobRunner::ProductsOf(uint32_t job) const {
+  KeyHasher hasher;
+  const Catalog::JobEntry& entry = catalog_.Jobs()[job];
+  for (uint32_t i = 0; i < entry.record->products.size(); ++i) {
+    const Node& node = catalog_[entry.first_node + i];
+    hasher.Add(node.path).Add(node.Latest().content.hash);
+  }
+  return hasher.Finish();
+}
+
+// False if the job cannot run. `forced` gets a reason if it has to run whatever the cache holds.
+bool JobRunner::AddDependencies(uint32_t job, Call& call, std::vector<uint32_t>& awaited,
+                                std::string& forced) {
+  const List<JobDependencyRecord>& declared = catalog_.Jobs()[job].record->dependencies;
+  KeyHasher hasher;
+  bool sound = true;
+  for (uint32_t i = 0; i < declared.size(); ++i) {
+    const uint32_t other = dependencies_.Of(job)[i];
+    const auto fail = [&](Severity severity, std::string message) {
+      Fail(job, severity, declared[i].position, std::move(message));
+      sound = false;
+    };
+    if (other == states_.size()) {
+      const std::string_view source = declared[i].source.View();
+      fail(Severity::kError, world_.inputs.sources.Find(source) == kNone
+                                 ? fmt::format("it depends on a job of '{}', which does not exist", source)
+                                 : fmt::format("it depends on the job '{}' of '{}', which has no such job",
+                                               declared[i].job.View(), source));
+    } else if (order_[other] == order_[job]) {
+      fail(Severity::kError, "these jobs depend on each other in a loop: " + loops_.at(order_[job]));
+    } else if (declared[i].kind == DependencyKind::kFingerprint) {
+      hasher.Add(fingerprints_[other]);
+    } else if (states_[other] == State::kFailed) {
+      fail(Severity::kNote, fmt::format("skipped, because '{}' failed", JobName(catalog_, other)));
+    } else {
+      awaited.push_back(other);
+      hasher.Add(ProductsOf(other));
+      const bool ordered = declared[i].kind == DependencyKind::kOrder;
+      if (ordered) hasher.Add(fingerprints_[other]).Add(result_keys_[other]);
+      if (states_[other] == State::kWouldRun || (ordered && states_[other] == State::kRan)) {
+        forced = fmt::format("it follows '{}', which {}", JobName(catalog_, other),
+                             options_.execute ? "ran" : "would run");
+      }
+    }
+  }
+  call.parts[Call::kJobDependencies] = hasher.Finish();
+  return sound;
+}
+
+std::string JobRunner::Explain(uint32_t job, Calls::Miss miss) const {
+  const Sources& sources = world_.inputs.sources;
+  if (miss.part == Call::kSourceDependencies) {
+    for (const uint32_t vertex : source_graph_.Reachable({catalog_.Jobs()[job].source})) {
+      if (vertex < sources.size() && world_.inputs.reader.Changed(vertex)) {
+        return fmt::format("its source dependency '{}' changed", sources[vertex].path);
+      }
+    }
+    return "its source dependencies changed";
+  }
+  if (miss.part == Call::kJobDependencies) {
+    for (const uint32_t other : dependencies_.Of(job)) {
+      if (world_.inputs.reader.Changed(catalog_.Jobs()[other].source)) {
+        return fmt::format("the job '{}', which it depends on, changed", JobName(catalog_, other));
+      }
+    }
+  }
+  // What made CreateJobs run is the cause of new parameters.
+  return miss.part == Call::kDeclaration ? "" : std::move(miss.reason);
+}
+
+void JobRunner::RunOne(uint32_t job) {
+  const Catalog::JobEntry& entry = catalog_.Jobs()[job];
+  Call call = CallOf(job);
+  std::vector<uint32_t> awaited;
+  std::string forced;
+  if (!AddDependencies(job, call, awaited, forced)) return;
+  if (!entry.record->IsHeavy()) {
+    states_[job] = plans_.ran[entry.source] != 0 ? State::kRan : State::kCached;
+    return;
+  }
+  Calls::Miss miss;
+  const Record* outcome = forced.empty() ? calls_.Find(call, ledger_.Explains() ? &miss : nullptr) : nullptr;
+  states_[job] = outcome != nullptr ? State::kCached : options_.execute ? State::kRan : State::kWouldRun;
+  if (outcome == nullptr) {
+    if (options_.execute) {
+      const TraceSpan span("ProcessJob", world_.inputs.sources[entry.source].path);
+      outcome = ProcessJob(world_, calls_, call, catalog_, job, awaited);
+    }
+    ledger_.Add(call.slot, forced.empty() ? Explain(job, std::move(miss)) : forced);
+    if (outcome == nullptr) return;
+  }
+  outcomes_[job] = outcome;
+  catalog_.SetOutcome(job, *outcome);
+  if (outcome->failed) states_[job] = State::kFailed;
+  if (!result_keys_.empty()) result_keys_[job] = ResultKey(call.Key(world_.inputs.sources), *outcome);
+}
+
+}  // namespace assetc::tool

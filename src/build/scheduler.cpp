@@ -1,0 +1,117 @@
+#include "build/scheduler.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <mutex>
+#include <set>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/flat_index.h"
+
+namespace assetc::tool {
+namespace {
+
+class Schedule {
+ public:
+  Schedule(const std::vector<TaskCost>& costs, const Adjacency& waits_for, uint64_t budget, ThreadPool& pool)
+      : costs_(costs),
+        waiters_(waits_for.Reversed()),
+        budget_(budget),
+        pool_(pool),
+        chain_(costs.size()),
+        left_(costs.size()) {
+    for (uint32_t task = waits_for.size(); task-- > 0;) {
+      for (const uint32_t waiter : waiters_.Of(task)) chain_[task] = std::max(chain_[task], chain_[waiter]);
+      chain_[task] += static_cast<double>(costs[task].microseconds) + 1;
+      left_[task] = static_cast<uint32_t>(waits_for.Of(task).size());
+      if (left_[task] == 0) ready_.emplace(-chain_[task], task);
+    }
+  }
+
+  void Work(const std::function<void(uint32_t)>& run) {
+    for (uint32_t task = Next(); task != kNone; task = Next()) {
+      try {
+        ThrowIfInterrupted();
+        run(task);
+      } catch (...) {
+        End(task, true);
+        throw;
+      }
+      End(task, false);
+    }
+  }
+
+ private:
+  uint64_t MemoryOf(uint32_t task) const { return std::min(costs_[task].memory_bytes, budget_); }
+
+  // While no task may start, the thread helps the running ones with their parallel loops.
+  uint32_t Next() {
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      if (stopped_ || started_ == costs_.size()) return kNone;
+      // No smaller task overtakes the first one, which could then starve.
+      if (!ready_.empty() && MemoryOf(ready_.begin()->second) <= budget_ - memory_) {
+        const uint32_t task = ready_.extract(ready_.begin()).value().second;
+        memory_ += MemoryOf(task);
+        ++started_;
+        return task;
+      }
+      const size_t ended = ended_;
+      lock.unlock();
+      pool_.HelpUntil([&] { return ended_ != ended; });
+    }
+  }
+
+  void End(uint32_t task, bool stop) {
+    {
+      const std::lock_guard lock(mutex_);
+      stopped_ = stopped_ || stop;
+      memory_ -= MemoryOf(task);
+      for (const uint32_t waiter : waiters_.Of(task)) {
+        if (--left_[waiter] == 0) ready_.emplace(-chain_[waiter], waiter);
+      }
+      ++ended_;
+    }
+    pool_.Wake();
+  }
+
+  const std::vector<TaskCost>& costs_;
+  const Adjacency waiters_;
+  const uint64_t budget_;
+  ThreadPool& pool_;
+  std::vector<double> chain_;
+
+  std::mutex mutex_;
+  std::vector<uint32_t> left_;
+  std::set<std::pair<double, uint32_t>> ready_;
+  uint64_t memory_ = 0;
+  size_t started_ = 0;
+  std::atomic<size_t> ended_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+void RunTasks(const std::vector<TaskCost>& costs, const Adjacency& waits_for, uint64_t memory_budget,
+              ThreadPool& pool, const std::function<void(uint32_t)>& run) {
+  Schedule schedule(costs, waits_for, memory_budget, pool);
+  pool.ParallelFor(std::min<size_t>(pool.Size(), costs.size()), [&](size_t) { schedule.Work(run); });
+}
+
+uint64_t DefaultMemoryBudget() {
+  auto bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  if (access("/sys/fs/cgroup/memory.max", R_OK) == 0) {
+    char text[32];
+    const size_t size = File::OpenToRead("/sys/fs/cgroup/memory.max").ReadAt(0, text, sizeof text);
+    uint64_t limit = bytes;
+    std::from_chars(text, text + size, limit);
+    bytes = std::min(bytes, limit);
+  }
+  return bytes / 2;
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,116 @@
+#include "build/source_reader.h"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "base/trace.h"
+
+namespace assetc::tool {
+namespace {
+
+constexpr size_t kMaxLoadedForHash = size_t{1} << 20;
+constexpr size_t kMaxHeldFile = size_t{16} << 10;
+constexpr size_t kMaxHeldBytes = size_t{48} << 20;
+
+}  // namespace
+
+Loaded::Loaded(const File& file, uint64_t size)
+    : data_(std::make_unique_for_overwrite<char[]>(size + sdk::kReadPadding)), size_(size) {
+  if (!file.ReadExactly(data_.get(), size)) throw InputChanged{file.Path()};
+  std::memset(data_.get() + size, 0, sdk::kReadPadding);
+}
+
+SourceReader::SourceReader(const Sources& sources, FileMemo& memo, ThreadPool& pool)
+    : sources_(sources), memo_(memo), states_(sources.size()) {
+  const TraceSpan span("recall hashes");
+  for (const SourceRoot& root : sources.GetProject().source_roots)
+    roots_.push_back(File::OpenToRead(root.folder));
+  pool.ParallelRanges(sources.size(), 4096, [&](size_t begin, size_t end) {
+    for (auto i = static_cast<uint32_t>(begin); i < end; ++i) {
+      const std::optional<FileMemo::Known> known = memo.Recall(sources[i].id, sources[i].stamp);
+      if (!known) continue;
+      states_[i].hash = known->content;
+      states_[i].changed = !known->current;
+      states_[i].known.store(known->current, std::memory_order_relaxed);
+    }
+  });
+}
+
+File SourceReader::Open(uint32_t source) const {
+  const Source& entry = sources_[source];
+  const int descriptor =
+      openat(roots_[entry.root].Descriptor(), entry.disk_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor >= 0) return {descriptor, entry.disk_path};
+  if (errno == ENOENT || errno == ENOTDIR) throw InputChanged{entry.disk_path};
+  throw Unreadable(std::string(SystemError("read", sources_.Shown(entry)).what()));
+}
+
+void SourceReader::Settle(uint32_t source, const Hash& hash) {
+  State& state = states_[source];
+  if (state.known.load(std::memory_order_acquire) && state.hash == hash) return;
+  const Source& entry = sources_[source];
+  const std::lock_guard lock(mutex_);
+  if (!state.known) {
+    state.changed = state.hash != hash;
+    state.hash = hash;
+    state.known.store(true, std::memory_order_release);
+    memo_.Remember(entry.id, entry.stamp, hash);
+  } else if (state.hash != hash) {
+    // With no stamp, so that the next attempt reads it even if its stamp has stayed.
+    memo_.Remember(entry.id, {}, state.hash);
+    throw InputChanged{entry.disk_path};
+  }
+}
+
+Hash SourceReader::HashOf(uint32_t source, Loaded* loaded) {
+  if (!states_[source].known.load(std::memory_order_acquire)) {
+    if (loaded != nullptr && sources_[source].stamp.size <= kMaxLoadedForHash) {
+      *loaded = Load(source);
+    } else {
+      Stream(source, [](std::string_view) {});
+    }
+  }
+  return states_[source].hash;
+}
+
+Loaded SourceReader::Load(uint32_t source) {
+  Loaded loaded(Open(source), sources_[source].stamp.size);
+  Settle(source, HashBytes(loaded.Bytes()));
+  return loaded;
+}
+
+void SourceReader::Stream(uint32_t source, const ByteSink& sink) {
+  const uint64_t size = sources_[source].stamp.size;
+  if (states_[source].held != nullptr) return sink({states_[source].held, size});
+  if (size <= kMaxLoadedForHash) return sink(Load(source).Bytes());
+  StreamHasher hasher;
+  uint64_t seen = 0;
+  Open(source).ReadInto([&](std::string_view piece) {
+    seen += piece.size();
+    if (seen > size) throw InputChanged{sources_[source].disk_path};
+    hasher.Update(piece);
+    sink(piece);
+  });
+  if (seen != size) throw InputChanged{sources_[source].disk_path};
+  Settle(source, hasher.Finish());
+}
+
+std::string SourceReader::Head(uint32_t source) {
+  // The hash covers the whole file, so here the stamp has to vouch for the part.
+  const File file = Open(source);
+  std::string head(kHeadBytes + sdk::kReadPadding, '\0');
+  file.ReadAt(0, head.data(), kHeadBytes);
+  if (file.GetStamp().digest != sources_[source].stamp.digest) throw InputChanged{file.Path()};
+  return head;
+}
+
+void SourceReader::Hold(uint32_t source, std::string_view bytes) {
+  if (bytes.size() > kMaxHeldFile || states_[source].held != nullptr || held_bytes_ > kMaxHeldBytes) return;
+  held_bytes_ += bytes.size();
+  states_[source].held = held_.Keep(bytes).data();
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,48 @@
+// The cache folder: its lock, its layout and its size. All of it is disposable.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cache/store.h"
+
+namespace assetc::tool {
+
+class Cache {
+ public:
+  using Usage = Store::Usage;
+
+  // Holds the lock until it is destroyed. It writes only in a subfolder of its own, so `folder` may be in
+  // use.
+  Cache(const std::string& folder, const std::string& project_folder, const std::function<void()>& on_wait);
+
+  static bool Exists(const std::string& folder);
+
+  Store& GetStore();
+  // Where this project keeps a journal or a receipt.
+  std::string StatePath(std::string_view name) const;
+  // A new, empty folder. The next run removes any that is left.
+  std::string MakeTempFolder() const;
+
+  Usage Measure();
+  bool Exceeds(uint64_t limit);
+  void Shrink(uint64_t limit);
+
+ private:
+  uint64_t StateBytes() const;
+
+  std::string folder_;
+  std::string project_;
+  File lock_;
+  std::once_flag opened_;
+  std::optional<Store> store_;
+};
+
+// Names this boot of the machine. After another, what was written just before it may never have reached the
+// disk.
+uint64_t BootId();
+
+}  // namespace assetc::tool

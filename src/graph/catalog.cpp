@@ -1,0 +1,226 @@
+#include "graph/catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/trace.h"
+
+namespace assetc::tool {
+namespace {
+
+Hash SymbolKey(std::string_view scope, std::string_view name) {
+  Hash key = FoldedHash(name);
+  key.low ^= HashShort(scope);
+  return key;
+}
+
+}  // namespace
+
+void Catalog::Table::Find(const Hash& key, const std::function<void(const Add&)>& fill,
+                          std::vector<uint32_t>& found) {
+  std::call_once(built_, [&] {
+    fill([&](const Hash& row_key, uint32_t node) { rows_.push_back({row_key, node, kNone}); });
+    index_ = FlatIndex(rows_.size());
+    for (uint32_t row = 0; row < rows_.size(); ++row) {
+      const uint32_t head = index_.Insert(rows_[row].key.low, row,
+                                          [&](uint32_t other) { return rows_[other].key == rows_[row].key; });
+      if (head != row) rows_[row].next = std::exchange(rows_[head].next, row);
+    }
+  });
+  const auto start = static_cast<ptrdiff_t>(found.size());
+  for (uint32_t row = index_.Find(key.low, [&](uint32_t other) { return rows_[other].key == key; });
+       row != kNone; row = rows_[row].next) {
+    found.push_back(rows_[row].node);
+  }
+  std::sort(found.begin() + start, found.end());
+  found.erase(std::unique(found.begin() + start, found.end()), found.end());
+}
+
+Catalog::Catalog(const Sources& sources, std::span<const Record* const> plans, ThreadPool& pool,
+                 Diagnostics& diagnostics)
+    : sources_(sources), plans_(plans), first_node_(plans.size() + 1), first_job_(plans.size() + 1) {
+  const TraceSpan span("catalog");
+  for (size_t source = 0; source < plans.size(); ++source) {
+    first_job_[source + 1] = first_job_[source] + plans[source]->jobs.size();
+    first_node_[source + 1] = first_node_[source];
+    for (const JobRecord& job : plans[source]->jobs) first_node_[source + 1] += job.products.size();
+  }
+  nodes_.resize(first_node_.back());
+  jobs_.resize(first_job_.back());
+  pool.ParallelRanges(plans.size(), 4096, [&](size_t begin, size_t end) {
+    for (size_t source = begin; source < end; ++source) AddNodes(static_cast<uint32_t>(source));
+  });
+  IndexGuids(diagnostics);
+}
+
+void Catalog::AddNodes(uint32_t source) {
+  uint32_t node = first_node_[source];
+  uint32_t job = first_job_[source];
+  for (const JobRecord& record : plans_[source]->jobs) {
+    jobs_[job] = {&record, source, node};
+    for (const ProductRecord& product : record.products) {
+      Node& added = nodes_[node++];
+      added = {&product, nullptr, sources_[source].path, sources_[source].guid,
+               source,   job,     plans_[source]->ships};
+      if (product.key.empty()) continue;
+      added.path = paths_.Keep(fmt::format("{}#{}", added.path, product.key.View()));
+      added.guid = SubAssetGuid(added.guid, product.key.View());
+    }
+    ++job;
+  }
+}
+
+void Catalog::IndexGuids(Diagnostics& diagnostics) {
+  by_guid_ = FlatIndex(nodes_.size());
+  for (uint32_t i = 0; i < size(); ++i) {
+    const Node& node = nodes_[i];
+    const uint32_t first =
+        by_guid_.Insert(HashOf(node.guid), i, [&](uint32_t row) { return nodes_[row].guid == node.guid; });
+    // Sub-assets collide whenever their sources do, which is reported once.
+    const auto follows_source = [&] {
+      return !node.declared->key.empty() && node.declared->key.View() == nodes_[first].declared->key.View();
+    };
+    if (first != i && !(follows_source() && PrimaryOf(node.source) != kNone)) {
+      diagnostics.push_back(
+          {Severity::kError,
+           FileOf(i),
+           {},
+           fmt::format("'{}' and '{}' have the same GUID, {}; change or remove it in one sidecar",
+                       nodes_[first].path, node.path, GuidText(node.guid))});
+    }
+    if (!node.declared->key.empty() && sources_.Find(node.path) != kNone) {
+      diagnostics.push_back(
+          {Severity::kError,
+           FileOf(i),
+           {},
+           fmt::format("its sub-asset '{}' has the path of a file; rename one", node.path)});
+    }
+  }
+}
+
+void Catalog::SetOutcome(uint32_t job, const Record& outcome) {
+  uint32_t node = jobs_[job].first_node;
+  for (const ProductRecord& product : outcome.jobs[0].products) nodes_[node++].made = &product;
+}
+
+uint32_t Catalog::PrimaryOf(uint32_t source) const {
+  for (uint32_t node = first_node_[source]; node < first_node_[source + 1]; ++node) {
+    if (nodes_[node].declared->key.empty()) return node;
+  }
+  return kNone;
+}
+
+uint32_t Catalog::Find(const Guid& guid) const {
+  return by_guid_.Find(HashOf(guid), [&](uint32_t row) { return nodes_[row].guid == guid; });
+}
+
+uint32_t Catalog::Find(std::string_view path) const {
+  if (const uint32_t source = sources_.Find(path); source != kNone) return PrimaryOf(source);
+  if (path.find('#') == std::string_view::npos) return kNone;
+  if (const uint32_t node = Find(sources_.GuidOf(path)); node != kNone) return node;
+  // A source that failed may not have declared its sub-assets. Its own error is the one to show.
+  const uint32_t parent = sources_.Find(path.substr(0, path.rfind('#')));
+  return parent != kNone && plans_[parent]->failed ? PrimaryOf(parent) : kNone;
+}
+
+void Catalog::FindFile(std::string_view file, std::vector<uint32_t>& found) const {
+  for (std::string_view path = file;; path = WithoutExtension(path)) {
+    const uint32_t node = Find(path);
+    if (node != kNone && EqualFolded(nodes_[node].declared->extension.View(), file.substr(path.size()))) {
+      found.push_back(node);
+      return;
+    }
+    if (ExtensionOf(path).empty()) return;
+  }
+}
+
+void Catalog::FindFileName(std::string_view name, uint32_t from, std::vector<uint32_t>& found) const {
+  const auto fill = [&](const Table::Add& add) {
+    for (uint32_t i = 0; i < size(); ++i) {
+      if (nodes_[i].declared->key.empty()) add(FoldedHash(FileNameOf(nodes_[i].path)), i);
+      for (const ReferenceRecord& reference : nodes_[i].declared->references) {
+        const uint32_t target = reference.second_path.empty() ? kNone : Find(reference.target.View());
+        if (target != kNone) add(FoldedHash(FileNameOf(reference.second_path.View())), target);
+      }
+    }
+  };
+  const size_t start = found.size();
+  by_file_name_.Find(FoldedHash(name), fill, found);
+  if (found.size() - start < 2 || from == kNone) return;
+  const uint32_t beside = Find(std::string(FolderOf(sources_[from].path)).append(name));
+  if (beside == kNone) return;
+  found.resize(start);
+  found.push_back(beside);
+}
+
+void Catalog::FindName(std::string_view name, std::string_view type, std::vector<uint32_t>& found) const {
+  const auto fill = [&](const Table::Add& add) {
+    for (uint32_t i = 0; i < size(); ++i) {
+      add(FoldedHash(nodes_[i].Name()), i);
+      for (const Text& second : nodes_[i].declared->names) add(FoldedHash(second.View()), i);
+    }
+  };
+  const auto start = static_cast<ptrdiff_t>(found.size());
+  by_name_.Find(FoldedHash(name), fill, found);
+  const auto other_type = [&](uint32_t node) {
+    return !type.empty() && nodes_[node].declared->type.View() != type;
+  };
+  found.erase(std::remove_if(found.begin() + start, found.end(), other_type), found.end());
+}
+
+void Catalog::FindSymbol(std::string_view name, std::string_view scope, std::vector<uint32_t>& found) const {
+  const auto fill = [&](const Table::Add& add) {
+    for (uint32_t i = 0; i < size(); ++i) {
+      for (const TextPair& symbol : nodes_[i].declared->symbols)
+        add(SymbolKey(symbol.name.View(), symbol.value.View()), i);
+    }
+  };
+  by_symbol_.Find(SymbolKey(scope, name), fill, found);
+}
+
+void Catalog::Resolve(sdk::Reference::By by, std::string_view target, std::string_view scope, uint32_t from,
+                      std::vector<uint32_t>& found) const {
+  using By = sdk::Reference::By;
+  const auto add = [&](uint32_t node) {
+    if (node != kNone) found.push_back(node);
+  };
+  switch (by) {
+    case By::kPath:
+      return add(Find(target));
+    case By::kGuid:
+      if (Guid guid; ParseGuid(target, &guid)) add(Find(guid));
+      return;
+    case By::kFile:
+      return FindFile(target, found);
+    case By::kWildcard:
+      for (const uint32_t source : sources_.Matching(Glob::Anchored(target))) {
+        if (!plans_[source]->ships) continue;
+        if (const uint32_t primary = PrimaryOf(source); primary != kNone) {
+          add(primary);
+        } else {
+          for (uint32_t node = first_node_[source]; node < first_node_[source + 1]; ++node) add(node);
+        }
+      }
+      return;
+    case By::kFileName:
+      return FindFileName(target, from, found);
+    case By::kName:
+      return FindName(target, scope, found);
+    case By::kSymbol:
+      return FindSymbol(target, scope, found);
+  }
+}
+
+std::vector<uint32_t> Catalog::Lookup(std::string_view text) const {
+  using By = sdk::Reference::By;
+  const std::string clean = CleanPath(text);
+  std::vector<uint32_t> found;
+  for (const By by : {By::kPath, By::kGuid, By::kName, By::kFile}) {
+    if (found.empty()) Resolve(by, clean, "", kNone, found);
+  }
+  return found;
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,158 @@
+#include "graph/closure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "graph/suggest.h"
+
+namespace assetc::tool {
+namespace {
+
+Diagnostic AboutRoot(Severity severity, const Placed& root, std::string message) {
+  return {severity, std::string(root.position.line != 0 ? kConfigName : ""), root.position,
+          std::move(message)};
+}
+
+// Labels only rise, from none to one group to shared, so each node is visited at most twice.
+class GroupSpreader {
+ public:
+  static constexpr uint32_t kShared = 1;
+
+  explicit GroupSpreader(const Graph& graph) : graph_(graph), pinned_(graph.GetCatalog().size()) {
+    groups_.names.emplace_back("shared");
+    groups_.of.resize(pinned_.size());
+  }
+
+  uint32_t Named(std::string_view name) {
+    const auto [at, added] = numbers_.emplace(name, static_cast<uint32_t>(groups_.names.size()));
+    if (added) groups_.names.emplace_back(name);
+    return at->second;
+  }
+
+  // What a list or a .dpack names is as much a root of the group as it is.
+  void Pin(uint32_t root, uint32_t group) {
+    PinOne(root, group);
+    for (const Edge& edge : graph_.EdgesOf(root)) {
+      const bool names_members = edge.reference->need == sdk::Reference::Need::kListed ||
+                                 graph_.GetCatalog()[root].declared->declares_pack;
+      if (edge.to != kNone && names_members) PinOne(edge.to, group);
+    }
+  }
+
+  PackGroups Spread() {
+    while (!open_.empty()) {
+      const uint32_t node = open_.back();
+      open_.pop_back();
+      ForEachNeed(graph_, node, [&](uint32_t need) {
+        if (!pinned_[need]) Join(need, groups_.of[node]);
+      });
+    }
+    return std::move(groups_);
+  }
+
+ private:
+  void PinOne(uint32_t node, uint32_t group) {
+    pinned_[node] = true;
+    Join(node, group);
+  }
+
+  void Join(uint32_t node, uint32_t group) {
+    uint32_t& label = groups_.of[node];
+    if (label == group || label == kShared) return;
+    label = label == 0 ? group : kShared;
+    open_.push_back(node);
+  }
+
+  const Graph& graph_;
+  PackGroups groups_;
+  std::map<std::string, uint32_t> numbers_{{"shared", kShared}};
+  std::vector<bool> pinned_;
+  std::vector<uint32_t> open_;
+};
+
+}  // namespace
+
+std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Placed>& roots,
+                                   Diagnostics& diagnostics) {
+  std::vector<uint32_t> nodes;
+  for (const Placed& root : roots) {
+    std::vector<uint32_t> found = catalog.Lookup(root.text);
+    for (const char* suffix : {"", "/**"}) {
+      if (found.empty() && !root.text.empty()) {
+        catalog.Resolve(sdk::Reference::By::kWildcard, root.text + suffix, "", kNone, found);
+      }
+    }
+    if (found.empty()) {
+      diagnostics.push_back(AboutRoot(
+          Severity::kError, root,
+          fmt::format("the root '{}' matches no asset{}", root.text, SuggestAsset(catalog, root.text))));
+    }
+    nodes.insert(nodes.end(), found.begin(), found.end());
+  }
+  return nodes;
+}
+
+Closure::Closure(const Graph& graph, Diagnostics& diagnostics)
+    : graph_(graph), parent_(graph.GetCatalog().size(), kNone) {
+  const Catalog& catalog = graph.GetCatalog();
+  if (const auto& roots = catalog.GetSources().GetProject().roots) {
+    for (const uint32_t root : ResolveRoots(catalog, *roots, diagnostics)) Reach(root, root);
+    roots_ = order_;
+    Grow(0);
+    return;
+  }
+  order_.reserve(catalog.size());
+  for (uint32_t node = 0; node < catalog.size(); ++node) {
+    if (catalog[node].ships) Reach(node, node);
+  }
+}
+
+void Closure::Reach(uint32_t node, uint32_t parent) {
+  if (Reaches(node)) return;
+  parent_[node] = parent;
+  order_.push_back(node);
+}
+
+void Closure::Grow(size_t next) {
+  for (; next < order_.size(); ++next) {
+    const uint32_t node = order_[next];
+    ForEachNeed(graph_, node, [&](uint32_t need) { Reach(need, node); });
+  }
+}
+
+void Closure::Revisit(uint32_t node) {
+  if (!Reaches(node)) return;
+  const size_t next = order_.size();
+  ForEachNeed(graph_, node, [&](uint32_t need) { Reach(need, node); });
+  Grow(next);
+}
+
+PackGroups AssignPackGroups(const Graph& graph, const Closure& closure, Diagnostics& diagnostics) {
+  const Catalog& catalog = graph.GetCatalog();
+  const Project& project = catalog.GetSources().GetProject();
+  // Roots from the command line leave most groups out on purpose.
+  const bool configured = !project.roots || project.roots->front().position.line != 0;
+  GroupSpreader spreader(graph);
+  for (const PackConfig& pack : project.config.packs) {
+    for (const Placed& root : pack.roots) {
+      const std::vector<uint32_t> nodes = ResolveRoots(catalog, {root}, diagnostics);
+      for (const uint32_t node : nodes) spreader.Pin(node, spreader.Named(pack.name));
+      const auto left_out = [&](uint32_t node) { return catalog[node].ships && !closure.Reaches(node); };
+      if (configured && !nodes.empty() && std::ranges::all_of(nodes, left_out)) {
+        diagnostics.push_back(
+            AboutRoot(Severity::kWarning, root,
+                      fmt::format("'{}' is in the pack '{}' but does not ship; add it to 'roots'", root.text,
+                                  pack.name)));
+      }
+    }
+  }
+  for (uint32_t node = 0; node < catalog.size(); ++node) {
+    if (catalog[node].declared->declares_pack)
+      spreader.Pin(node, spreader.Named(FileNameOf(catalog[node].Name())));
+  }
+  return spreader.Spread();
+}
+
+}  // namespace assetc::tool

@@ -1,0 +1,68 @@
+// What ships: the roots, and all that they lead to.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace assetc::tool {
+
+// The nodes that roots name: paths, names, GUIDs, globs and folders. Reports each root that names none.
+std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Placed>& roots,
+                                   Diagnostics& diagnostics);
+
+// Calls visit(node) for all that must ship with a node: what it refers to and, for a source's own asset, that
+// source's sub-assets.
+template <typename Visit>
+void ForEachNeed(const Graph& graph, uint32_t node, Visit visit) {
+  const Catalog& catalog = graph.GetCatalog();
+  for (const Edge& edge : graph.EdgesOf(node)) {
+    if (edge.to != kNone && catalog[edge.to].ships) visit(edge.to);
+  }
+  const uint32_t begin = catalog.FirstNode(catalog[node].source);
+  const uint32_t end = catalog.FirstNode(catalog[node].source + 1);
+  if (end - begin == 1 || !catalog[node].declared->key.empty()) return;
+  for (uint32_t other = begin; other < end; ++other) {
+    if (other != node) visit(other);
+  }
+}
+
+// Grows breadth first, so following Parent gives a shortest chain to a root.
+class Closure {
+ public:
+  // Starts from the project's roots or, if it has none, from everything that may ship.
+  Closure(const Graph& graph, Diagnostics& diagnostics);
+
+  // Follows the edges that a node has gained.
+  void Revisit(uint32_t node);
+
+  bool Reaches(uint32_t node) const { return parent_[node] != kNone; }
+  // A root that is only an input, such as a list, is reached and does not ship.
+  bool Ships(uint32_t node) const { return Reaches(node) && graph_.GetCatalog()[node].ships; }
+  uint32_t Parent(uint32_t node) const { return parent_[node]; }  // A root is its own.
+  const std::vector<uint32_t>& Reached() const { return order_; }
+  const std::vector<uint32_t>& NamedRoots() const { return roots_; }
+
+ private:
+  void Reach(uint32_t node, uint32_t parent);
+  void Grow(size_t next);
+
+  const Graph& graph_;
+  std::vector<uint32_t> roots_;
+  std::vector<uint32_t> parent_;
+  std::vector<uint32_t> order_;
+};
+
+struct PackGroups {
+  std::vector<std::string> names{""};
+  std::vector<uint32_t> of;  // By node. 0 is no group.
+};
+
+// A group is the closure of a [[packs]] entry or a .dpack, short of other groups' roots. What several groups
+// need goes to the group "shared".
+PackGroups AssignPackGroups(const Graph& graph, const Closure& closure, Diagnostics& diagnostics);
+
+}  // namespace assetc::tool

@@ -1,0 +1,52 @@
+#include "graph/graph.h"
+
+#include "base/trace.h"
+
+namespace assetc::tool {
+
+Graph::Graph(const Catalog& catalog, ThreadPool& pool) : catalog_(catalog), edges_of_(catalog.size()) {
+  const TraceSpan span("resolve references");
+  constexpr size_t kNodesPerBlock = 2048;
+  blocks_.resize(catalog.size() / kNodesPerBlock + 1);
+  pool.ParallelRanges(catalog.size(), kNodesPerBlock, [&](size_t begin, size_t end) {
+    std::vector<Edge>& block = blocks_[begin / kNodesPerBlock];
+    std::vector<uint32_t> scratch;
+    std::vector<size_t> starts = {0};
+    for (auto node = static_cast<uint32_t>(begin); node < end; ++node) {
+      Resolve(node, *catalog[node].declared, scratch, block);
+      starts.push_back(block.size());
+    }
+    for (size_t i = 0; i < end - begin; ++i)
+      edges_of_[begin + i] = {block.data() + starts[i], block.data() + starts[i + 1]};
+  });
+}
+
+bool Graph::Update(uint32_t node) {
+  const ProductRecord* made = catalog_[node].made;
+  if (made == nullptr || made->references.empty()) return false;
+  std::vector<Edge> edges(edges_of_[node].begin(), edges_of_[node].end());
+  std::vector<uint32_t> scratch;
+  Resolve(node, *made, scratch, edges);
+  edges_of_[node] = blocks_.emplace_back(std::move(edges));
+  return true;
+}
+
+void Graph::Resolve(uint32_t node, const ProductRecord& product, std::vector<uint32_t>& scratch,
+                    std::vector<Edge>& edges) const {
+  // A reference and its fallbacks leave one unresolved edge, that of the first, unless one of them finds
+  // something.
+  bool searching = false;
+  for (const ReferenceRecord& reference : product.references) {
+    const bool falls_back = reference.fallback && &reference != product.references.begin();
+    if (falls_back && !searching) continue;
+    scratch.clear();
+    catalog_.Resolve(reference.by, reference.target.View(), reference.scope.View(), catalog_[node].source,
+                     scratch);
+    searching = scratch.empty();
+    if (searching && !falls_back) edges.push_back({&reference, kNone});
+    if (!searching && falls_back) edges.pop_back();
+    for (const uint32_t target : scratch) edges.push_back({&reference, target});
+  }
+}
+
+}  // namespace assetc::tool

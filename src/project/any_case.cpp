@@ -1,0 +1,29 @@
+#include "project/any_case.h"
+
+#include <unistd.h>
+
+#include <climits>
+
+#include "base/file.h"
+#include "base/text.h"
+
+namespace assetc::tool {
+
+std::optional<std::string> AnyCaseFinder::Find(const std::string& path) {
+  if (path.size() >= PATH_MAX || path.find('\0') != std::string::npos) return std::nullopt;
+  if (path.empty() || access(path.c_str(), F_OK) == 0) return path;
+  const size_t slash = path.rfind('/');
+  const std::optional<std::string> folder = Find(path.substr(0, slash));
+  if (!folder) return std::nullopt;
+  if (std::string exact = *folder + path.substr(slash); access(exact.c_str(), F_OK) == 0) return exact;
+  const auto [listed, added] = folders_.try_emplace(*folder);
+  if (added) {
+    for (const std::string& name : ListFolder(*folder + "/"))
+      listed->second.emplace(FoldCase(ToNfc(name).value_or(name)), name);
+  }
+  const auto found = listed->second.find(FoldCase(path.substr(slash + 1)));
+  if (found == listed->second.end()) return std::nullopt;
+  return *folder + "/" + found->second;
+}
+
+}  // namespace assetc::tool

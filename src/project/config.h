@@ -1,0 +1,72 @@
+// assetc.toml as plain data.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "base/hash.h"
+#include "base/json.h"
+#include "project/glob.h"
+#include "project/path.h"
+
+namespace assetc::tool {
+
+inline constexpr std::string_view kConfigName = "assetc.toml";
+
+// A string and its place in the config. Line 0 means the command line.
+struct Placed {
+  std::string text;
+  Position position{};
+};
+
+struct Platform {
+  std::string name;
+  std::string preset;
+  std::vector<std::string> tags{};  // The preset is one of them.
+  Codec codec = Codec::kZstd;
+  std::optional<uint64_t> budget{};
+  Position budget_position{};
+
+  bool HasTag(std::string_view tag) const;
+};
+
+struct Rule {
+  struct Section {
+    Placed name;
+    Value value;
+    Hash hash;
+  };
+
+  std::vector<Glob> match;
+  std::vector<Placed> platforms;
+  std::optional<Placed> builder;
+  std::optional<std::string> type;
+  std::optional<bool> ship;
+  std::vector<Section> sections;
+};
+
+struct PackConfig {
+  std::string name;
+  std::vector<Placed> roots;
+};
+
+struct Config {
+  Hash hash;  // Of the text.
+  std::vector<Placed> sources;
+  std::vector<Glob> ignore;
+  std::optional<std::vector<Placed>> roots;
+  std::vector<Placed> plugins;
+  std::vector<Platform> platforms;  // The presets, then those of the config.
+  std::vector<Rule> rules;
+  std::vector<PackConfig> packs;
+  uint64_t cache_size = uint64_t{10} << 30;
+};
+
+// Reports every fault. Empty text gives the defaults.
+Config ParseConfig(std::string_view text, Diagnostics& diagnostics);
+
+}  // namespace assetc::tool

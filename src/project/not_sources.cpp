@@ -1,0 +1,115 @@
+#include "project/not_sources.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+
+#include "base/file.h"
+#include "base/text.h"
+
+namespace assetc::tool {
+namespace {
+
+template <size_t kCount>
+bool IsAnyOf(std::string_view text, const std::string_view (&choices)[kCount]) {
+  return std::ranges::any_of(choices, [&](std::string_view choice) {
+    return choice.size() == text.size() && EqualFolded(choice, text);
+  });
+}
+
+bool IsBuildFolder(const std::string& path) {
+  OutputMarks marks;
+  for (const std::string& name : ListFolder(path)) marks.See(name);
+  return marks.IsOutput();
+}
+
+// Whether the text after a PEM header goes on with a key, and is not just a mention of the header.
+bool GoesOnWithKey(std::string_view text) {
+  constexpr size_t kKeyRun = 40;
+  size_t run = 0;
+  for (const char c : text.substr(0, 256)) {
+    run = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '+' || c == '/' ? run + 1 : 0;
+    if (run == kKeyRun) return true;
+  }
+  return false;
+}
+
+// A DER sequence that spans the file and opens with version 0 or 1, as PKCS #1, PKCS #8 and SEC 1 keys do.
+bool IsDerKey(std::string_view bytes) {
+  if (bytes.size() < 48 || bytes[0] != 0x30) return false;
+  const auto byte = [&](size_t at) { return size_t{static_cast<unsigned char>(bytes[at])}; };
+  const size_t header = byte(1) == 0x82 ? 4 : byte(1) == 0x81 ? 3 : 2;
+  const size_t length = header == 4 ? byte(2) << 8 | byte(3) : byte(header - 1);
+  return header + length == bytes.size() && byte(header) == 2 && byte(header + 1) == 1 &&
+         byte(header + 2) <= 1;
+}
+
+}  // namespace
+
+bool IsLitter(std::string_view name) {
+  static constexpr std::string_view kNames[] = {"Thumbs.db", "ehthumbs.db", "desktop.ini",
+                                                "__MACOSX",  "__pycache__", "Icon\r"};
+  static constexpr std::string_view kExtensions[] = {".swp", ".swo", ".bak",    ".orig",
+                                                     ".rej", ".tmp", ".blend1", ".blend2"};
+  return name.starts_with('.') || name.ends_with('~') || name.starts_with("~$") ||
+         (name.starts_with('#') && name.ends_with('#')) || IsAnyOf(name, kNames) ||
+         IsAnyOf(ExtensionOf(name), kExtensions);
+}
+
+bool IsConfigName(std::string_view name) {
+  return name.size() == kConfigName.size() && EqualFolded(name, kConfigName);
+}
+
+bool IsIgnored(const Config& config, std::string_view path) {
+  return std::ranges::any_of(config.ignore, [&](const Glob& glob) { return glob.Matches(path); });
+}
+
+void OutputMarks::See(std::string_view name) {
+  table_ = table_ || name == "asset_table.bin";
+  index_ = index_ || name == "pack_index.bin";
+  other_ = other_ || name == "CMakeCache.txt" || name == "CACHEDIR.TAG";
+}
+
+bool IsOwnFolder(const Project& project, std::string_view real_path) {
+  return IsWithin(real_path, project.output) && FolderOf(real_path).size() == project.output.size() + 1 &&
+         std::ranges::count(project.config.platforms, FileNameOf(real_path), &Platform::name) > 0;
+}
+
+std::vector<std::string> ForeignFolders(const Project& project) {
+  if (IsBuildFolder(project.output)) return {};
+  std::vector<std::string> names = ListFolder(project.output);
+  std::erase_if(names, [&](const std::string& name) {
+    const std::string path = project.output + "/" + name;
+    return IsLitter(name) || !IsFolder(path) || IsOwnFolder(project, path) || IsBuildFolder(path);
+  });
+  return names;
+}
+
+bool IsKeystoreName(std::string_view name) {
+  static constexpr std::string_view kExtensions[] = {".jks", ".keystore", ".bks", ".jceks", ".p12", ".kdbx"};
+  return IsAnyOf(ExtensionOf(name), kExtensions);
+}
+
+bool HoldsPrivateKey(std::string_view bytes) {
+  if (bytes.size() > kMaxStandInBytes) return false;
+  // PKCS #12 is told by its content, because .pfx is also an extension of particle and shader effects.
+  const bool pkcs12 =
+      bytes.starts_with("\x30\x82") && bytes.size() > 7 && bytes.substr(4, 3) == "\x02\x01\x03";
+  if (pkcs12 || IsDerKey(bytes) || bytes.starts_with("PuTTY-User-Key-File-")) return true;
+  constexpr std::string_view kBegin = "-----BEGIN ";
+  for (size_t at = 0; (at = bytes.find(kBegin, at)) != std::string_view::npos; at += kBegin.size()) {
+    const std::string_view label = bytes.substr(at + kBegin.size(), 32);
+    if (label.substr(0, label.find('-')).find("PRIVATE KEY") != std::string_view::npos &&
+        GoesOnWithKey(bytes.substr(at))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool IsLfsPointer(std::string_view bytes) {
+  return bytes.size() < 1024 && bytes.starts_with("version https://") &&
+         bytes.find("\noid sha256:") != std::string_view::npos;
+}
+
+}  // namespace assetc::tool

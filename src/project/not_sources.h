@@ -1,0 +1,43 @@
+// What lies among the sources and is not one: litter, output, secrets, and stand-ins for absent files.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "project/project.h"
+
+namespace assetc::tool {
+
+// Dot files, and what editors, merges and file managers leave behind.
+bool IsLitter(std::string_view name);
+bool IsConfigName(std::string_view name);
+// Whether the config's `ignore` matches this asset path itself. The scan has ruled on its folders.
+bool IsIgnored(const Config& config, std::string_view path);
+
+// Tells from the names in a folder whether it is a build, a cache or a CMake build folder.
+class OutputMarks {
+ public:
+  void See(std::string_view name);
+  bool IsOutput() const { return other_ || (table_ && index_); }
+
+ private:
+  bool table_ = false;
+  bool index_ = false;
+  bool other_ = false;
+};
+
+// Whether this run would write a platform's build there.
+bool IsOwnFolder(const Project& project, std::string_view real_path);
+// The names of the folders in the project's output that are not builds.
+std::vector<std::string> ForeignFolders(const Project& project);
+
+bool IsKeystoreName(std::string_view name);
+// These take a whole file. One above kMaxStandInBytes is neither.
+inline constexpr size_t kMaxStandInBytes = size_t{64} << 10;
+bool HoldsPrivateKey(std::string_view bytes);
+bool IsLfsPointer(std::string_view bytes);
+inline constexpr std::string_view kLfsFault =
+    "this is a Git LFS pointer, not the file itself; run 'git lfs pull' to fetch it";
+
+}  // namespace assetc::tool

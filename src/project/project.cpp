@@ -1,0 +1,155 @@
+#include "project/project.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "project/any_case.h"
+
+namespace assetc::tool {
+namespace {
+
+bool MarksCode(std::string_view name) {
+  constexpr std::string_view kFiles[] = {
+      "CMakeLists.txt", "Makefile",     "GNUmakefile",      "meson.build", "configure.ac",   "Cargo.toml",
+      "package.json",   "go.mod",       "pom.xml",          "setup.py",    "pyproject.toml", "SConstruct",
+      "premake5.lua",   "build.gradle", "build.gradle.kts", "build.zig",   "platformio.ini", "MODULE.bazel"};
+  constexpr std::string_view kExtensions[] = {".sln", ".vcxproj", ".csproj", ".xcodeproj", ".uproject"};
+  return std::ranges::find(kFiles, name) != std::end(kFiles) ||
+         std::ranges::find(kExtensions, ExtensionOf(name)) != std::end(kExtensions);
+}
+
+std::string Locate(std::string path, const std::string& base) {
+  std::ranges::replace(path, '\\', '/');
+  return RealPath(path.starts_with('/') ? path : base + "/" + path);
+}
+
+SourceRoot RootAt(const std::string& folder, const Project& project) {
+  const std::string shown = RelativePath(folder, project.folder);
+  return {folder, shown == "." ? "" : shown + "/"};
+}
+
+void FindSourceRoots(Project& project, Diagnostics& diagnostics) {
+  std::vector<Placed> sources = project.config.sources;
+  if (sources.empty()) {
+    const std::optional<std::string> fallback = DefaultSources(project.folder);
+    if (!fallback) {
+      diagnostics.push_back(
+          {.message =
+               fmt::format("'{}' is a code checkout with no 'assets' folder, so it is not packed whole; name "
+                           "the asset folders in {}, as in: sources = [\"data\"]",
+                           project.folder, kConfigName)});
+      return;
+    }
+    sources.push_back({*fallback});
+  }
+  for (const Placed& source : sources) {
+    const auto fault = [&](const std::string& message) {
+      diagnostics.push_back({Severity::kError, std::string(kConfigName), source.position, message});
+    };
+    std::string folder = Locate(source.text, project.folder);
+    if (!IsFolder(folder)) folder = RealPath(AnyCaseFinder().Find(folder).value_or(folder));
+    if (!IsFolder(folder)) {
+      fault(fmt::format("the source folder '{}' does not exist", source.text));
+    } else if (std::ranges::count(project.source_roots, folder, &SourceRoot::folder) > 0) {
+      fault(fmt::format("the source folder '{}' is listed twice", source.text));
+    } else {
+      project.source_roots.push_back(RootAt(folder, project));
+    }
+  }
+}
+
+// Lets a root be the path of a file on disk, as a shell completes it.
+void AdoptRoot(Placed& root, const std::string& base, Project& project) {
+  const std::string extension = FoldCase(ExtensionOf(root.text));
+  const std::string path = Locate(root.text, base);
+  const bool list = extension == ".assetlist" || extension == ".worldassets";
+  if (!list || !StampOf(path) || project.InSources(path)) {
+    root.text = project.AssetPathOf(root.text, base);
+    return;
+  }
+  SourceRoot outside = RootAt(RealPath(std::string(FolderOf(path))), project);
+  root.text = outside.only_file = FileNameOf(path);
+  project.source_roots.push_back(std::move(outside));
+}
+
+}  // namespace
+
+const Platform& Project::PlatformNamed(std::string_view name) const {
+  std::vector<std::string_view> names;
+  std::string listed;
+  for (const Platform& platform : config.platforms) {
+    if (EqualFolded(platform.name, name)) return platform;
+    names.push_back(platform.name);
+    listed.append(listed.empty() ? "" : ", ").append(platform.name);
+  }
+  throw UsageError(
+      fmt::format("there is no platform '{}' (there are {}){}", name, listed, DidYouMean(name, names)));
+}
+
+bool Project::InSources(std::string_view path) const {
+  return std::ranges::any_of(source_roots, [&](const SourceRoot& root) {
+    return root.only_file.empty() && IsWithin(path, root.folder);
+  });
+}
+
+std::string Project::AssetPathOf(const std::string& text, const std::string& base) const {
+  const auto exists = [](const std::string& path) { return StampOf(path) || IsFolder(path); };
+  const auto holds = [&](const SourceRoot& root) { return exists(root.folder + "/" + text); };
+  if (text.empty() || std::ranges::any_of(source_roots, holds)) {
+    if (!text.starts_with('.')) return text;
+  }
+  const std::string path = Locate(text, base);
+  for (const SourceRoot& root : source_roots) {
+    if (root.only_file.empty() && IsWithin(path, root.folder) && exists(path)) {
+      return RelativePath(path, root.folder);
+    }
+  }
+  return text;
+}
+
+std::optional<std::string> DefaultSources(const std::string& folder) {
+  if (const std::optional<std::string> assets = AnyCaseFinder().Find(folder + "/assets");
+      assets && IsFolder(*assets)) {
+    return std::string(FileNameOf(*assets));
+  }
+  if (std::ranges::any_of(ListFolder(folder), MarksCode)) return std::nullopt;
+  return ".";
+}
+
+Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
+  if (!IsFolder(options.folder))
+    throw UsageError(fmt::format("the project '{}' is not a folder", options.folder));
+  Project project;
+  project.folder = RealPath(options.folder);
+  project.output = RealPath(options.output.empty() ? project.folder + "/build" : options.output);
+  project.cache = RealPath(options.cache.empty() ? project.folder + "/.assetc" : options.cache);
+
+  const std::optional<std::string> config =
+      AnyCaseFinder().Find(project.folder + "/" + std::string(kConfigName));
+  project.config = ParseConfig(config ? ReadFile(*config) : "", diagnostics);
+  if (CountOf(diagnostics, Severity::kError) > 0) return project;
+  FindSourceRoots(project, diagnostics);
+
+  project.roots = project.config.roots;
+  if (!options.roots.empty()) {
+    project.roots.emplace();
+    for (const std::string& root : options.roots) project.roots->push_back({root});
+  }
+  if (project.roots) {
+    const std::string base = options.roots.empty() ? project.folder : RealPath(".");
+    for (Placed& root : *project.roots) {
+      const bool here = StampOf(Locate(root.text, base)).has_value();
+      AdoptRoot(root, here || IsFolder(Locate(root.text, base)) ? base : project.folder, project);
+    }
+  }
+  for (PackConfig& pack : project.config.packs) {
+    for (Placed& root : pack.roots) AdoptRoot(root, project.folder, project);
+  }
+  return project;
+}
+
+}  // namespace assetc::tool

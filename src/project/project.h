@@ -1,0 +1,49 @@
+// A project as one run sees it: its config, and where its sources, output and cache are.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/config.h"
+
+namespace assetc::tool {
+
+// As typed, so relative to the current folder. Empty means the default.
+struct ProjectOptions {
+  std::string folder = ".";
+  std::string output{};
+  std::string cache{};
+  std::vector<std::string> roots{};  // These replace the config's.
+};
+
+struct SourceRoot {
+  std::string folder;  // Absolute, with links resolved.
+  std::string shown;   // From the project folder, with a final slash, or empty.
+  // Set for a list that is named as a root and lies outside the sources. It is read, and does not ship.
+  std::string only_file{};
+};
+
+struct Project {
+  std::string folder;  // These three are absolute, with links resolved.
+  std::string output;
+  std::string cache;
+  Config config;
+  std::vector<SourceRoot> source_roots;
+  std::optional<std::vector<Placed>> roots;  // Absent: everything ships.
+
+  // Throws a UsageError if there is none of this name.
+  const Platform& PlatformNamed(std::string_view name) const;
+  // Whether an absolute path, with its links resolved, lies in a source root.
+  bool InSources(std::string_view path) const;
+  // The asset path for a path to a file in a source root, as typed in `base`. Any other text stays as it is.
+  std::string AssetPathOf(const std::string& text, const std::string& base) const;
+};
+
+// The project is fit to build only if this adds no error.
+Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics);
+
+// "assets", "." or, where the folder is plainly a code checkout, nothing.
+std::optional<std::string> DefaultSources(const std::string& folder);
+
+}  // namespace assetc::tool

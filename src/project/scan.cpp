@@ -1,0 +1,178 @@
+#include "project/scan.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/error.h"
+#include "base/trace.h"
+#include "project/not_sources.h"
+
+namespace assetc::tool {
+namespace {
+
+constexpr size_t kStatsPerTask = 512;
+
+// The real paths of the folders that the walk is in. Only links can lead back to one.
+struct Trail {
+  std::string real;
+  const Trail* outer;
+};
+
+class Walker {
+ public:
+  Walker(const Project& project, const SourceRoot& root, ThreadPool& pool, int64_t time_ns)
+      : project_(project), root_(root), pool_(pool), time_ns_(time_ns) {}
+
+  void Walk(Folder& folder, const Trail& trail) const {
+    std::vector<std::string> real_paths;
+    try {
+      const File directory = File::OpenToRead(trail.real);
+      if (List(directory, folder, trail, real_paths)) {
+        pool_.ParallelRanges(folder.files.size(), kStatsPerTask,
+                             [&](size_t begin, size_t end) { StampFiles(directory, folder, begin, end); });
+        std::erase_if(folder.files, [](const Folder::Entry& entry) { return entry.name_size == 0; });
+      } else {
+        folder = {folder.path};
+      }
+    } catch (const SystemError& error) {
+      folder = {folder.path};
+      if (error.Code() != ENOENT) Report(folder, Severity::kError, "", error.what());
+    }
+    pool_.ParallelFor(folder.folders.size(), [&](size_t i) {
+      Walk(folder.folders[i], {real_paths[i], &trail});
+    });
+    Summarize(folder);
+  }
+
+ private:
+  void Report(Folder& folder, Severity severity, std::string_view name, std::string message) const {
+    folder.diagnostics.push_back(
+        {severity, root_.shown + folder.path + std::string(name), {}, std::move(message)});
+  }
+
+  // False if the folder turns out to hold some tool's output.
+  bool List(const File& directory, Folder& folder, const Trail& trail,
+            std::vector<std::string>& real_paths) const {
+    alignas(dirent64) thread_local char buffer[size_t{64} << 10];
+    OutputMarks marks;
+    for (ssize_t size = 0; (size = getdents64(directory.Descriptor(), buffer, sizeof buffer)) != 0;) {
+      if (size < 0) throw SystemError("list", trail.real);
+      for (ssize_t at = 0; at < size;) {
+        const auto& entry = *reinterpret_cast<const dirent64*>(buffer + at);
+        at += entry.d_reclen;
+        const std::string_view name = entry.d_name;
+        marks.See(name);
+        if (!Skips(folder, trail, name)) Add(folder, trail, name, entry.d_type, real_paths);
+      }
+    }
+    return folder.path.empty() || !marks.IsOutput();
+  }
+
+  bool Skips(const Folder& folder, const Trail& trail, std::string_view name) const {
+    if (!root_.only_file.empty()) return name != root_.only_file;
+    if (IsLitter(name) || (IsConfigName(name) && trail.real == project_.folder)) return true;
+    return !project_.config.ignore.empty() &&
+           IsIgnored(project_.config, CleanPath(folder.path + std::string(name)));
+  }
+
+  void Add(Folder& folder, const Trail& trail, std::string_view name, unsigned type,
+           std::vector<std::string>& real_paths) const {
+    std::string real;
+    if (type != DT_REG) real = trail.real + "/" + std::string(name);
+    struct stat status {};
+    if (type == DT_UNKNOWN && lstat(real.c_str(), &status) == 0) type = IFTODT(status.st_mode);
+    const auto leave_out = [&](std::string_view why) {
+      Report(folder, Severity::kWarning, name, fmt::format("left out: {}", why));
+    };
+    if (type == DT_LNK) {
+      if (stat(real.c_str(), &status) != 0) return leave_out("it is a link to nothing");
+      real = RealPath(real);
+      if (!project_.InSources(real)) {
+        return leave_out(
+            "it is a link to a place outside the source roots; add that place to 'sources' to allow it");
+      }
+      for (const Trail* outer = &trail; outer != nullptr; outer = outer->outer) {
+        if (IsWithin(outer->real, real)) return leave_out("it is a link to a folder that it is in");
+      }
+      type = IFTODT(status.st_mode);
+    }
+    if (type == DT_DIR) {
+      if (real == project_.output) return WarnOfStrangers(folder, name);
+      if (IsOwnFolder(project_, real)) return;
+      folder.folders.push_back({folder.path + std::string(name) + "/"});
+      real_paths.push_back(std::move(real));
+    } else if (type != DT_REG) {
+      leave_out("it is neither a file nor a folder");
+    } else if (IsKeystoreName(name)) {
+      leave_out("it is a keystore, and secrets must not ship");
+    } else {
+      folder.files.push_back(
+          {static_cast<uint32_t>(folder.names.size()), static_cast<uint32_t>(name.size())});
+      folder.names.append(name).push_back('\0');
+    }
+  }
+
+  // A game can have a folder of assets that happens to be called "build".
+  void WarnOfStrangers(Folder& folder, std::string_view name) const {
+    for (const std::string& stranger : ForeignFolders(project_)) {
+      Report(folder, Severity::kWarning, fmt::format("{}/{}", name, stranger),
+             "left out: it is in the output folder; if it holds sources, choose another output with -o");
+    }
+  }
+
+  static void StampFiles(const File& directory, Folder& folder, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      Folder::Entry& entry = folder.files[i];
+      struct stat status {};
+      if (fstatat(directory.Descriptor(), &folder.names[entry.name_offset], &status, 0) == 0) {
+        entry.stamp = Stamp::Of(status);
+      } else if (errno == ENOENT) {
+        entry.name_size = 0;
+      } else {
+        throw SystemError("read", directory.Path() + "/" + &folder.names[entry.name_offset]);
+      }
+    }
+  }
+
+  // A sum, so that the order of a listing does not matter.
+  void Summarize(Folder& folder) const {
+    uint64_t sum = 0;
+    folder.file_count = folder.files.size();
+    for (const Folder::Entry& entry : folder.files) {
+      sum += HashShort(folder.NameOf(entry), entry.stamp.digest);
+      folder.settled = folder.settled && entry.stamp.SettledAt(time_ns_);
+    }
+    for (const Diagnostic& diagnostic : folder.diagnostics)
+      sum += HashShort(diagnostic.file + diagnostic.message);
+    for (const Folder& inner : folder.folders) {
+      sum += inner.digest;
+      folder.file_count += inner.file_count;
+      folder.settled = folder.settled && inner.settled;
+    }
+    folder.digest = sum == 0 ? 0 : HashShort(folder.path, sum);
+  }
+
+  const Project& project_;
+  const SourceRoot& root_;
+  ThreadPool& pool_;
+  int64_t time_ns_;
+};
+
+}  // namespace
+
+Listing Scan(const Project& project, ThreadPool& pool) {
+  const TraceSpan span("scan");
+  Listing listing{WallClockNs(), std::vector<Folder>(project.source_roots.size())};
+  pool.ParallelFor(listing.roots.size(), [&](size_t i) {
+    const SourceRoot& root = project.source_roots[i];
+    Walker(project, root, pool, listing.time_ns).Walk(listing.roots[i], {root.folder, nullptr});
+  });
+  return listing;
+}
+
+}  // namespace assetc::tool
