@@ -19,3 +19,7 @@ function(assetc_media_builder name)
     target_compile_definitions(assetc_builders PRIVATE ${option})
   endif()
 endfunction()
+
+assetc_media_builder(texture)
+assetc_media_builder(sprite)
+assetc_media_builder(font)

@@ -1,7 +1,10 @@
 #include "builders/builtin.h"
 
 #include "builders/data/builders.h"
+#include "builders/font/font_builder.h"
 #include "builders/scan/builders.h"
+#include "builders/sprite/builders.h"
+#include "builders/texture/texture_builder.h"
 
 namespace assetc::builders {
 
@@ -10,6 +13,23 @@ sdk::Builders MakeBuiltinBuilders() {
   builders.push_back(MakeDataBuilder());
   builders.push_back(MakeDefinitionBuilder());
   builders.push_back(MakeListBuilder());
+#ifdef ASSETC_BUILDER_SPRITE
+  builders.push_back(MakeSpriteBuilder());
+  builders.push_back(MakeAtlasBuilder());
+#else
+  builders.push_back(MakeMissingBuilder(SpriteKind()));
+  builders.push_back(MakeMissingBuilder(AtlasKind()));
+#endif
+#ifdef ASSETC_BUILDER_TEXTURE
+  builders.push_back(MakeTextureBuilder());
+#else
+  builders.push_back(MakeMissingBuilder(TextureKind()));
+#endif
+#ifdef ASSETC_BUILDER_FONT
+  builders.push_back(MakeFontBuilder());
+#else
+  builders.push_back(MakeMissingBuilder(FontKind()));
+#endif
   AddScanners(builders);
   builders.push_back(MakeCopyBuilder());
   return builders;

@@ -9,7 +9,7 @@ class MissingBuilder : public sdk::Builder {
  public:
   explicit MissingBuilder(MediaKind kind) : kind_(std::move(kind)) {}
 
-  sdk::BuilderInfo Info() const override { return {kind_.name, "missing", kind_.patterns}; }
+  sdk::BuilderInfo Info() const override { return kind_.Info("missing"); }
 
   void CreateJobs(sdk::PlanContext& context) const override {
     if (!kind_.needed(context)) {

@@ -16,6 +16,9 @@ struct MediaKind {
   std::vector<std::string> patterns;
   // Whether this source has to be converted. It must not read more than the source's head.
   bool (*needed)(sdk::Context& context);
+  std::vector<std::string> settings{};  // As in BuilderInfo.
+
+  sdk::BuilderInfo Info(std::string version) const { return {name, std::move(version), patterns, settings}; }
 };
 
 // True on every preset but generic: the usual rule for `needed`.

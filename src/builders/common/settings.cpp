@@ -49,6 +49,17 @@ std::optional<int64_t> WholeNumber(const sdk::Value& value, int64_t min, int64_t
   return number && *number >= min && *number <= max ? number : std::nullopt;
 }
 
+sdk::Value Overlay(const sdk::Value& base, const sdk::Value& over) {
+  for (const sdk::Value* value : {&base, &over}) {
+    if (!value->IsNull() && value->As<sdk::Value::Object>() == nullptr) return *value;
+  }
+  sdk::Value::Object members = over.Members();
+  for (const auto& member : base.Members()) {
+    if (over[member.first].IsNull()) members.push_back(member);
+  }
+  return sdk::Value(std::move(members));
+}
+
 Settings::Settings(sdk::Context& context, std::string_view section)
     : Settings(context, std::string(section), context.Settings(section)) {}
 

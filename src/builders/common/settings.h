@@ -74,6 +74,10 @@ class Settings {
   bool ok_ = true;
 };
 
+// The table `base`, with each member of the table `over` added or in place of its namesake. If either is
+// something else, the result is that, for Settings to report.
+sdk::Value Overlay(const sdk::Value& base, const sdk::Value& over);
+
 // The value if it is a whole number from `min` to `max`. 16.0 counts, as some tools write no integers.
 std::optional<int64_t> WholeNumber(const sdk::Value& value, int64_t min, int64_t max);
 

@@ -1,0 +1,31 @@
+// What the preset and the `texture` settings ask for. Whatever is left open, the image decides.
+#pragma once
+
+#include <assetc/builder.h>
+
+#include <optional>
+
+#include "builders/image/pixel_format.h"
+
+namespace assetc::builders {
+
+enum class TexturePreset : uint8_t { kGeneric, kDesktop, kMobile, kMcu };
+enum class TextureUsage : uint8_t { kColor, kNormal, kData };
+enum class AstcQuality : uint8_t { kFastest, kFast, kMedium, kThorough };
+
+struct TextureSettings {
+  TexturePreset preset = TexturePreset::kGeneric;
+  bool passes_through = false;  // An image file ships as it is.
+  std::optional<PixelFormat> format;
+  std::optional<TextureUsage> usage;
+  std::optional<bool> compress;
+  std::optional<bool> mips;
+  uint32_t max_size = kMaxImageSide;
+  AstcQuality quality = AstcQuality::kFast;
+  std::optional<Pixel> chroma_key;  // The colour that stands for transparent, with no alpha bits.
+};
+
+// Nothing if it reported an error.
+std::optional<TextureSettings> ReadTextureSettings(sdk::Context& context);
+
+}  // namespace assetc::builders
