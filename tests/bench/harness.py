@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable, Sequence
 
@@ -25,8 +25,8 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Result:
     seconds: float
-    memory: float  # Peak resident bytes. The kernel reports no less than this driver's own, about 15 MB.
     stdout: str
+    memory: float = 0  # Peak resident bytes, from run_for_memory and Bench.compare.
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,21 @@ def run(command: Command, cwd: Path | None = None) -> Result:
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
+        process.wait()
         seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
         if process.returncode:
             said = (out.read()[-1000:] + err.read()[-2000:]).decode(errors="replace")
             raise BenchError(f"{' '.join(map(str, command))} ended with {process.returncode}:\n{said}")
-        return Result(seconds, usage.ru_maxrss * 1024, out.read().decode(errors="replace"))
+        return Result(seconds, out.read().decode(errors="replace"))
+
+
+def run_for_memory(command: Command, cwd: Path | None = None) -> Result:
+    """Goes through GNU time, since Linux would count this driver's own memory against a direct child."""
+    with tempfile.NamedTemporaryFile() as kibibytes:
+        result = run(["time", "--format=%M", "--output", kibibytes.name, *command], cwd)
+        return replace(result, memory=int(kibibytes.read()) * 1024)
 
 
 def remove(*paths: Path) -> None:
@@ -87,20 +93,20 @@ class Bench:
     report: Report
 
     def compare(self, *contenders: Contender, runs: int | None = None) -> list[Result]:
-        """Each contender's median time, highest memory and last output.
+        """Each contender's median time, peak memory and last output.
 
         They take turns, so that a busy moment of the machine hits all alike. An untimed first round warms
-        the page cache.
+        the page cache and gives the memory.
         """
         samples: list[list[Result]] = [[] for _ in contenders]
-        for _ in range(1 + (runs or self.runs)):
+        for runner in [run_for_memory] + [run] * (runs or self.runs):
             for contender, results in zip(contenders, samples):
                 contender.prepare()
                 os.sync()  # Or this run would pay for writing out the files of the last one.
-                results.append(run(contender.command, contender.cwd))
+                results.append(runner(contender.command, contender.cwd))
                 if not contender.check(results[-1].stdout):
                     raise BenchError(f"{contender.name} did other work: {results[-1].stdout[:500]}")
-        return [summarize(contender.name, results[1:]) for contender, results in zip(contenders, samples)]
+        return [summarize(contender.name, results) for contender, results in zip(contenders, samples)]
 
     def build_command(self, project: Path, *arguments: str) -> Command:
         """Builds into the scratch folder, with the cache on."""
@@ -126,8 +132,8 @@ class Bench:
 
 
 def summarize(name: str, results: list[Result]) -> Result:
-    times = [result.seconds for result in results]
-    summary = Result(statistics.median(times), max(result.memory for result in results), results[-1].stdout)
+    times = [result.seconds for result in results[1:]]
+    summary = Result(statistics.median(times), results[-1].stdout, results[0].memory)
     spread = f"{show(min(times), 's')} to {show(max(times), 's')}"
     print(f"  {name}: {show(summary.seconds, 's')} ({spread}), {show(summary.memory, 'B')}", file=sys.stderr)
     return summary

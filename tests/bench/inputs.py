@@ -19,7 +19,7 @@ def kept(bench: Bench, name: str, make: Callable[[Path], object]) -> Path:
         with tempfile.TemporaryDirectory(prefix="partial-", dir=bench.inputs) as partial:
             make(Path(partial, name))
             Path(partial, name).rename(folder)
-    return folder
+    return folder.resolve()  # Given a link, mksquashfs would pack only the link.
 
 
 def generated_project(bench: Bench, files: int | None = None, authoring: bool = False) -> Path:

@@ -37,16 +37,16 @@ quietly mandoc -T html "$prefix/share/man/man1/assetc.1"
 said '--namespace'
 
 echo "Each shell completes commands, options and choices"
-completes() {
-  quietly "$checkout/tests/package/complete.$1" "$prefix/share" "assetc $2"
-  said "$3"
-}
+press_tab() { quietly timeout 60 "$checkout/tests/package/complete.$shell" "$prefix/share" "assetc $1"; }
 for shell in bash zsh fish; do
-  completes $shell 'hea' header
-  completes $shell 'header --emb' --embed
-  completes $shell 'build --emb' ''
+  press_tab 'hea'
+  said header
+  press_tab 'header --emb'
+  said --embed
+  press_tab 'build --emb'
   never_said --embed
-  completes $shell 'completions z' zsh
+  press_tab 'completions fis'
+  said fish
 done
 
 echo "The example builds from find_package, with Make, and loads its assets"

@@ -1,0 +1,35 @@
+# conda-forge's current compiler and libraries, unpinned on purpose. ./dev conda builds and tests with them.
+name: assetc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  # The tool
+  - cli11
+  - fmt
+  - libcurl
+  - libutf8proc
+  - lz4-c
+  - msgpack-c
+  - msgpack-cxx
+  - pugixml
+  - simdjson
+  - tomlplusplus
+  - xxhash
+  - zstd
+  # The media builders
+  - glslang
+  - libogg
+  - libopus
+  - libopusenc
+  - libsndfile
+  - libvorbis
+  - soxr
+  - spirv-tools
+  # The tests
+  - catch2
