@@ -38,6 +38,11 @@ class LayerMerger {
     while (const std::optional<Value> base = TakeMember(layers_.back().value, kExtendsKey)) {
       if (!LoadBase(*base)) return std::nullopt;
     }
+    // Reading a base is what rebuilds this file. The dependency is for `deps` to show.
+    if (layers_.size() > 1) {
+      context_.AddSourceDependency(
+          {.target = direct_base_, .position = PositionOfKey(layers_[0].json, kExtendsKey)});
+    }
     for (Layer& layer : layers_) Prepare(layer, layer.value);
     if (!ok_) return std::nullopt;
 
@@ -101,6 +106,7 @@ class LayerMerger {
                   fmt::format("cannot find the base '{}'{}", name.Text(),
                               sdk::DidYouMean(path, {nearby.begin(), nearby.end()})));
     }
+    if (layers_.size() == 1) direct_base_ = target;
     if (!Load(std::move(path), *json)) return false;
     return layers_.back().value.As<Value::Object>() != nullptr ||
            Fail(layers_[layers_.size() - 2], kExtendsKey,
@@ -190,6 +196,7 @@ class LayerMerger {
 
   sdk::PlanContext& context_;
   std::vector<Layer> layers_;  // The source, then each base.
+  std::string direct_base_;
   bool ok_ = true;
 };
 

@@ -41,14 +41,11 @@ void AddAssetListLine(std::string_view text, ListLine line) {
   if (text.find_first_of("*?") != std::string_view::npos) return line.Try(By::kWildcard, text);
   const std::string name(HasExtension(text, kExtension) ? text.substr(0, text.size() - kExtension.size())
                                                         : text);
-  if (FolderOf(text).empty()) {
-    line.Try(By::kName, name, "Definition");
-    line.Try(By::kPath, text);
-    line.Try(By::kFileName, name + std::string(kExtension));
-  } else {
-    line.Try(By::kPath, text);
-    line.Try(By::kName, name, "Definition");
-  }
+  // The first place is the one that a message names, so it is what the line most looks like.
+  if (name.find_first_of("/\\.") != std::string::npos) line.Try(By::kPath, text);
+  line.Try(By::kName, name, "Definition");
+  line.Try(By::kPath, text);
+  line.Try(By::kFileName, name + std::string(kExtension));
   line.Try(By::kName, text);
 }
 
