@@ -164,14 +164,14 @@ TEST_CASE("a .worldassets list ships what each kind of line names") {
 
 TEST_CASE("a discovered name is found across source roots, and a missing one is a warning") {
   const std::string script =
-      "material M { technique { pass { texture_unit {\n texture ROCK.dds\n texture gone.dds\n}}}}";
+      "material M { technique { pass { texture_unit {\n texture ROCK.dds\n texture waterfall.dds\n}}}}";
   const SourceTree tree({{"a.material", script},
                          {"Art/m.obj", "mtllib m.mtl\n"},
                          {"Art/m.mtl", "map_Kd ..\\t.dds"},
                          {"t.dds", ""}});
   tree.Write("common/Deep/rock.dds", "");
   tree.Write("assetc.toml", "sources = [\"assets\", \"common\"]\n");
-  CHECK(tree.Messages() == "a.material:3:10: warning: no file is named 'gone.dds'\n");
+  CHECK(tree.Messages() == "a.material:3:10: warning: no file is named 'waterfall.dds'\n");
   CHECK(tree.Needs("a.material") == Paths{"Deep/rock.dds"});
   CHECK(tree.Needs("Art/m.obj") == Paths{"Art/m.mtl"});
   CHECK(tree.Needs("Art/m.mtl") == Paths{"t.dds"});

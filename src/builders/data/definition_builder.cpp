@@ -54,7 +54,7 @@ std::string PackDefinition(const sdk::Context& context, const Definition& defini
 
 class DefinitionBuilder : public sdk::Builder {
  public:
-  sdk::BuilderInfo Info() const override { return {"definition", "1", {"*.asset"}}; }
+  sdk::BuilderInfo Info() const override { return {"definition", "1", {"*.asset"}, {"multiverse"}}; }
 
   void CreateJobs(sdk::PlanContext& context) const override {
     if (OpeningCharacter(context) != '<') return context.Decline();

@@ -1,0 +1,1 @@
+<Imageset Name="Set" Imagefile="set.tga"><Image Name="Image"/></Imageset>
