@@ -13,8 +13,8 @@
 // Shows both texts when it fails.
 #define CHECK_CONTAINS(text, part)                            \
   do {                                                        \
-    const std::string whole_text(text);                       \
-    const std::string wanted_part(part);                      \
+    const auto whole_text = std::string(text);                \
+    const auto wanted_part = std::string(part);               \
     CAPTURE(whole_text, wanted_part);                         \
     CHECK(whole_text.find(wanted_part) != std::string::npos); \
   } while (false)
