@@ -26,7 +26,10 @@ Compilation& Attempt::Compile(const Platform& platform, Ledger& ledger) {
   return compilation;
 }
 
-void Attempt::Save() { SaveAll(true); }
+void Attempt::Save() {
+  saved_ = false;
+  SaveAll(true);
+}
 
 void Attempt::SaveAll(bool complete) {
   if (std::exchange(saved_, true)) return;

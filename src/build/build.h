@@ -18,7 +18,19 @@ struct BuildOptions {
   uint64_t memory_budget = 0;  // 0: half of what the machine has.
 };
 
-// Publishes only if no platform has an error.
-BuildReport Build(Workspace& workspace, const BuildOptions& options);
+using ReportSink = std::function<void(const BuildReport&, const Project&)>;
+
+struct BuildRequest {
+  const ProjectOptions& project;
+  unsigned threads;  // 0: one per core.
+  const BuildOptions& options;
+  Listener& listener;
+  const ReportSink& on_report;
+};
+
+// Publishes only if no platform has an error. Any failure but a UsageError or an interrupt ends in a report.
+void Build(const BuildRequest& request);
+// Builds, then builds again after each change, until an interrupt.
+void Watch(const BuildRequest& request);
 
 }  // namespace assetc::tool

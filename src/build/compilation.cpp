@@ -6,14 +6,16 @@ namespace assetc::tool {
 
 using JobState = JobRunner::State;
 
-Compilation::Compilation(const World& world_to_build, Calls& calls, Ledger& ledger, RunOptions options)
+Compilation::Compilation(const World& world_to_build, Calls& calls_to_use, Ledger& ledger_to_keep,
+                         RunOptions options)
     : world(world_to_build),
+      calls(calls_to_use),
+      ledger(ledger_to_keep),
       plans(PlanSources(world, calls, ledger)),
       catalog(world.inputs.sources, plans.records, world.workspace.pool, diagnostics),
       graph(catalog, world.workspace.pool),
       closure(graph, diagnostics),
-      runner(world, calls, plans, catalog, ledger, options),
-      ledger_(ledger) {}
+      runner(world, calls, plans, catalog, ledger, options) {}
 
 void Compilation::Run() {
   std::vector<uint32_t> jobs;
@@ -59,8 +61,8 @@ void Compilation::Link() {
       if (const Record* outcome = runner.OutcomeOf(job)) AddMessages(source, *outcome);
     }
     if (!needed) continue;
-    AddMessages(source, plan);
-    if (!plan.source_dependencies.empty()) with_source_dependencies.push_back(source);
+    if (catalog.Has(source, kHasMessages)) AddMessages(source, plan);
+    if (catalog.Has(source, kHasSourceDependencies)) with_source_dependencies.push_back(source);
   }
   if (!with_source_dependencies.empty())
     runner.GetSourceGraph().ReportLoops(with_source_dependencies, diagnostics);
@@ -71,27 +73,16 @@ void Compilation::Link() {
   groups = AssignPackGroups(graph, closure, diagnostics);
 }
 
-JobCounts Compilation::CountJobs() const {
-  JobCounts counts;
-  for (uint32_t job = 0; job < catalog.Jobs().size(); ++job) {
-    const JobState state = runner.StateOf(job);
-    if (state == JobState::kUnneeded) continue;
-    const bool cached =
-        state == JobState::kCached && (ledger_.Empty() || ledger_.Find(runner.SlotOf(job)) == nullptr);
-    ++(state == JobState::kFailed ? counts.failed : cached ? counts.cached : counts.run);
-  }
-  return counts;
-}
-
-std::vector<Explanation> Compilation::Explain() const {
-  std::vector<Explanation> explanations;
-  for (uint32_t job = 0; ledger_.Explains() && job < catalog.Jobs().size(); ++job) {
-    const std::string* reason = ledger_.Find(runner.SlotOf(job));
-    if (reason == nullptr || runner.StateOf(job) == JobState::kUnneeded) continue;
-    if (reason->empty()) reason = ledger_.Find(world.inputs.sources[catalog.Jobs()[job].source].id);
-    explanations.push_back({JobName(catalog, job), reason != nullptr ? *reason : "its parameters changed"});
-  }
-  return explanations;
+void Compilation::Tally(uint32_t job, PlatformReport& report) const {
+  const JobState state = runner.StateOf(job);
+  if (state == JobState::kUnneeded) return;
+  const std::string* reason = ledger.Empty() ? nullptr : ledger.Find(runner.SlotOf(job));
+  const bool cached = state == JobState::kCached && reason == nullptr;
+  ++(state == JobState::kFailed ? report.jobs.failed : cached ? report.jobs.cached : report.jobs.run);
+  if (reason == nullptr || !ledger.Explains()) return;
+  if (reason->empty()) reason = ledger.Find(world.inputs.sources[catalog.Jobs()[job].source].id);
+  report.explanations.push_back(
+      {JobName(catalog, job), reason != nullptr ? *reason : "its parameters changed"});
 }
 
 }  // namespace assetc::tool

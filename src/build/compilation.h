@@ -22,12 +22,14 @@ class Compilation {
   // Adds the messages of all that was needed, and the faults of the graph.
   void Link();
 
-  JobCounts CountJobs() const;
-  std::vector<Explanation> Explain() const;
+  // Counts and explains one job, if it was needed.
+  void Tally(uint32_t job, PlatformReport& report) const;
 
   Diagnostics diagnostics;
   const World& world;
-  const Plans plans;
+  Calls& calls;
+  Ledger& ledger;
+  Plans plans;
   Catalog catalog;
   Graph graph;
   Closure closure;
@@ -38,8 +40,6 @@ class Compilation {
 
  private:
   void AddMessages(uint32_t source, const Record& record);
-
-  Ledger& ledger_;
 };
 
 }  // namespace assetc::tool

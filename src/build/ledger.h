@@ -33,6 +33,11 @@ class Ledger {
     slots_.clear();
   }
 
+  void Clear() {
+    slots_.clear();
+    reasons_.clear();
+  }
+
   bool Empty() const { return reasons_.empty(); }
   const std::string* Find(const Hash& slot) const {
     const auto found = reasons_.find(slot.low);

@@ -14,61 +14,6 @@ namespace {
 
 struct OverBudget {};
 
-class ShippedAssets : public ContentSource {
- public:
-  explicit ShippedAssets(const Compilation& compilation)
-      : compilation_(compilation), asset_of_(compilation.catalog.size(), kNone) {
-    const TraceSpan span("manifest");
-    for (uint32_t node = 0; node < asset_of_.size(); ++node) {
-      if (!compilation.closure.Ships(node)) continue;
-      asset_of_[node] = static_cast<uint32_t>(nodes_.size());
-      nodes_.push_back(node);
-    }
-    manifest_.assets.reserve(nodes_.size());
-    link_to_.assign(nodes_.size(), kNone);
-    for (const uint32_t node : nodes_) Add(node);
-    for (const SecondPath& second : compilation.second_paths)
-      manifest_.aliases.push_back({asset_of_[second.node], true, second.path});
-    manifest_.groups = compilation.groups.names;
-    manifest_.settings = {compilation.world.platform.codec, compilation.world.platform.preset == "mcu"};
-  }
-
-  const Manifest& GetManifest() const { return manifest_; }
-
-  void Read(uint32_t asset, const ByteSink& sink) override {
-    ReadProduct(compilation_.world, compilation_.catalog[nodes_[asset]], sink);
-  }
-
- private:
-  void Add(uint32_t number) {
-    const Node& node = compilation_.catalog[number];
-    const auto first_link = static_cast<uint32_t>(manifest_.links.size());
-    // One link for each target, in the order first named, with the flags of all that name it.
-    for (const Edge& edge : compilation_.graph.EdgesOf(number)) {
-      if (edge.to == kNone || edge.to == number || asset_of_[edge.to] == kNone) continue;
-      uint32_t& link = link_to_[asset_of_[edge.to]];
-      if (link == kNone || link < first_link) {
-        link = static_cast<uint32_t>(manifest_.links.size());
-        manifest_.links.push_back({asset_of_[edge.to], 0});
-      }
-      manifest_.links[link].flags |= edge.reference->flags;
-    }
-    for (const Text& name : node.declared->names)
-      manifest_.aliases.push_back({asset_of_[number], false, name.View()});
-    const ProductRecord& product = node.Latest();
-    manifest_.assets.push_back({node.guid, node.path, node.declared->type.View(), product.extension.View(),
-                                node.declared->key.size(), compilation_.groups.of[number],
-                                product.content.hash, product.content.size, first_link,
-                                static_cast<uint32_t>(manifest_.links.size()) - first_link});
-  }
-
-  const Compilation& compilation_;
-  std::vector<uint32_t> asset_of_;
-  std::vector<uint32_t> nodes_;
-  std::vector<uint32_t> link_to_;
-  Manifest manifest_;
-};
-
 void ReportOverBudget(const Platform& platform, const Manifest& manifest, uint64_t total,
                       const std::vector<uint64_t>& stored, Diagnostics& diagnostics) {
   constexpr size_t kListed = 10;
@@ -89,12 +34,79 @@ void ReportOverBudget(const Platform& platform, const Manifest& manifest, uint64
 
 }  // namespace
 
-std::optional<PackSummary> PackCompilation(Compilation& compilation, const std::string& folder,
-                                           std::vector<OutputFile> trusted) {
+PackStage::PackStage(Compilation& compilation)
+    : compilation_(compilation), asset_of_(compilation.catalog.size(), kNone) {
+  const TraceSpan span("manifest");
+  for (uint32_t node = 0; node < asset_of_.size(); ++node) {
+    if (!compilation.closure.Ships(node)) continue;
+    asset_of_[node] = static_cast<uint32_t>(nodes_.size());
+    nodes_.push_back(node);
+  }
+  manifest_.assets.resize(nodes_.size());
+  constexpr size_t kRun = 4096;
+  std::vector<std::vector<Manifest::Alias>> names(nodes_.size() / kRun + 1);
+  compilation.world.workspace.pool.ParallelFor(names.size() + 1, [&](size_t task) {
+    if (task-- == 0) return AddLinks();
+    for (auto asset = static_cast<uint32_t>(task * kRun); asset < std::min(nodes_.size(), (task + 1) * kRun);
+         ++asset) {
+      Describe(asset);
+      for (const Text& name : compilation.catalog[nodes_[asset]].declared->names)
+        names[task].push_back({asset, false, name.View()});
+    }
+  });
+  for (const std::vector<Manifest::Alias>& run : names)
+    manifest_.aliases.insert(manifest_.aliases.end(), run.begin(), run.end());
+  for (const SecondPath& second : compilation.second_paths)
+    manifest_.aliases.push_back({asset_of_[second.node], true, second.path});
+  manifest_.groups = compilation.groups.names;
+  manifest_.settings = {compilation.world.platform.codec, compilation.world.platform.preset == "mcu"};
+}
+
+void PackStage::Describe(uint32_t asset) {
+  const Node& node = compilation_.catalog[nodes_[asset]];
+  Manifest::Asset& out = manifest_.assets[asset];
+  out.guid = node.guid;
+  out.path = node.path;
+  out.type = node.declared->type.View();
+  out.extension = node.Latest().extension.View();
+  out.key_size = node.declared->key.size();
+  out.group = compilation_.groups.of[nodes_[asset]];
+  out.content = node.Latest().content.hash;
+  out.size = node.Latest().content.size;
+}
+
+// One link for each target, in the order first named, with the flags of all that name it.
+void PackStage::AddLinks() {
+  std::vector<uint32_t> link_to(nodes_.size(), kNone);
+  std::vector<Manifest::Link>& links = manifest_.links;
+  for (uint32_t asset = 0; asset < nodes_.size(); ++asset) {
+    const auto first = static_cast<uint32_t>(links.size());
+    for (const Edge& edge : compilation_.graph.EdgesOf(nodes_[asset])) {
+      const uint32_t target = edge.to != kNone ? asset_of_[edge.to] : kNone;
+      if (target == kNone || target == asset) continue;
+      if (link_to[target] == kNone || link_to[target] < first) {
+        link_to[target] = static_cast<uint32_t>(links.size());
+        links.push_back({target, 0});
+      }
+      links[link_to[target]].flags |= edge.reference->flags;
+    }
+    manifest_.assets[asset].first_link = first;
+    manifest_.assets[asset].link_count = static_cast<uint32_t>(links.size()) - first;
+  }
+}
+
+void PackStage::Update(uint32_t node) {
+  if (asset_of_[node] != kNone) Describe(asset_of_[node]);
+}
+
+void PackStage::Read(uint32_t asset, const ByteSink& sink) {
+  ReadProduct(compilation_.world, compilation_.catalog[nodes_[asset]], sink);
+}
+
+std::optional<PackSummary> PackStage::Write(const std::string& folder, std::vector<OutputFile> trusted) {
   const TraceSpan span("pack");
-  const Platform& platform = compilation.world.platform;
-  Workspace& workspace = compilation.world.workspace;
-  ShippedAssets assets(compilation);
+  const Platform& platform = compilation_.world.platform;
+  Workspace& workspace = compilation_.world.workspace;
   PackRequest request;
   request.folder = folder;
   request.trusted = std::move(trusted);
@@ -105,12 +117,12 @@ std::optional<PackSummary> PackCompilation(Compilation& compilation, const std::
   if (platform.budget) {
     request.approve = [&](uint64_t total, const std::vector<uint64_t>& stored) {
       if (total <= *platform.budget) return;
-      ReportOverBudget(platform, assets.GetManifest(), total, stored, compilation.diagnostics);
+      ReportOverBudget(platform, manifest_, total, stored, compilation_.diagnostics);
       throw OverBudget{};
     };
   }
   try {
-    return WriteBuild(assets.GetManifest(), assets, request, workspace.pool);
+    return WriteBuild(manifest_, *this, request, workspace.pool);
   } catch (const OverBudget&) {
     return std::nullopt;
   }

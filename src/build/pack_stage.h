@@ -10,8 +10,24 @@
 
 namespace assetc::tool {
 
-// Nothing, with an error in the compilation, if the build exceeds its budget.
-std::optional<PackSummary> PackCompilation(Compilation& compilation, const std::string& folder,
-                                           std::vector<OutputFile> trusted);
+class PackStage : private ContentSource {
+ public:
+  explicit PackStage(Compilation& compilation);
+
+  // Takes in a node's new content.
+  void Update(uint32_t node);
+  // Nothing, with an error in the compilation, if the build exceeds its budget.
+  std::optional<PackSummary> Write(const std::string& folder, std::vector<OutputFile> trusted);
+
+ private:
+  void Read(uint32_t asset, const ByteSink& sink) override;
+  void Describe(uint32_t asset);
+  void AddLinks();
+
+  Compilation& compilation_;
+  std::vector<uint32_t> asset_of_;  // By node.
+  std::vector<uint32_t> nodes_;     // By asset.
+  Manifest manifest_;
+};
 
 }  // namespace assetc::tool

@@ -155,34 +155,41 @@ Hash RecipeOf(const Chain& chain, const Treatment& treatment) {
   return hasher.Add(uint64_t{treatment.ship}).Finish();
 }
 
+const Record* PlanOne(const World& world, Calls& calls, Ledger& ledger, uint32_t source, uint8_t& ran) {
+  const Sources& sources = world.inputs.sources;
+  thread_local Chain chain;
+  const Treatment treatment = world.settings.TreatmentOf(sources[source]);
+  world.workspace.registry.ChainFor(sources[source].path, treatment.builder, chain);
+  Call call{sources[source].id, source};
+  call.parts[Call::kBuilder] = RecipeOf(chain, treatment);
+  Loaded loaded;
+  Calls::Miss miss;
+  try {
+    call.parts[Call::kSource] = world.inputs.reader.HashOf(source, &loaded);
+    if (const Record* known = calls.Find(call, ledger.Explains() ? &miss : nullptr)) return known;
+  } catch (const Unreadable& error) {
+    return calls.Keep(call, PlanRecorder(world, source, {}).Fail(error.what()));
+  }
+  const TraceSpan job_span("CreateJobs", sources[source].path);
+  const Record* record =
+      calls.Keep(call, PlanRecorder(world, source, std::move(loaded)).Run(chain, treatment, calls));
+  ran = 1;
+  ledger.Add(call.slot, std::move(miss.reason));
+  return record;
+}
+
 }  // namespace
+
+void PlanSource(const World& world, Calls& calls, Ledger& ledger, uint32_t source, Plans& plans) {
+  plans.ran[source] = 0;
+  plans.records[source] = PlanOne(world, calls, ledger, source, plans.ran[source]);
+}
 
 Plans PlanSources(const World& world, Calls& calls, Ledger& ledger) {
   const TraceSpan span("plan");
   const Sources& sources = world.inputs.sources;
   Plans plans{std::vector<const Record*>(sources.size()), std::vector<uint8_t>(sources.size())};
   world.cache.GetStore().Expect(uint64_t{2} * sources.size());
-
-  const auto plan = [&](uint32_t source, Chain& chain) {
-    const Treatment treatment = world.settings.TreatmentOf(sources[source]);
-    world.workspace.registry.ChainFor(sources[source].path, treatment.builder, chain);
-    Call call{sources[source].id, source};
-    call.parts[Call::kBuilder] = RecipeOf(chain, treatment);
-    Loaded loaded;
-    Calls::Miss miss;
-    try {
-      call.parts[Call::kSource] = world.inputs.reader.HashOf(source, &loaded);
-      if (const Record* known = calls.Find(call, ledger.Explains() ? &miss : nullptr)) return known;
-    } catch (const Unreadable& error) {
-      return calls.Keep(call, PlanRecorder(world, source, {}).Fail(error.what()));
-    }
-    const TraceSpan job_span("CreateJobs", sources[source].path);
-    const Record* record =
-        calls.Keep(call, PlanRecorder(world, source, std::move(loaded)).Run(chain, treatment, calls));
-    plans.ran[source] = 1;
-    ledger.Add(call.slot, std::move(miss.reason));
-    return record;
-  };
 
   // Large sources go first and singly, so that none is left to run alone at the end.
   constexpr uint64_t kLargeBytes = uint64_t{1} << 20;
@@ -194,15 +201,11 @@ Plans PlanSources(const World& world, Calls& calls, Ledger& ledger) {
   const size_t run = std::clamp<size_t>(sources.size() / world.workspace.pool.Size() / 64, 1, 256);
   std::atomic<size_t> done = 0;
   world.workspace.pool.ParallelFor(large.size() + (sources.size() + run - 1) / run, [&](size_t task) {
-    Chain chain;
-    if (task < large.size()) {
-      plans.records[large[task]] = plan(large[task], chain);
-      return;
-    }
+    if (task < large.size()) return PlanSource(world, calls, ledger, large[task], plans);
     const size_t begin = (task - large.size()) * run;
     const size_t end = std::min<size_t>(begin + run, sources.size());
     for (auto source = static_cast<uint32_t>(begin); source < end; ++source) {
-      if (sources[source].stamp.size <= kLargeBytes) plans.records[source] = plan(source, chain);
+      if (sources[source].stamp.size <= kLargeBytes) PlanSource(world, calls, ledger, source, plans);
     }
     world.workspace.listener.Progress("reading", done += end - begin, sources.size());
   });

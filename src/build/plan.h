@@ -16,5 +16,6 @@ struct Plans {
 };
 
 Plans PlanSources(const World& world, Calls& calls, Ledger& ledger);
+void PlanSource(const World& world, Calls& calls, Ledger& ledger, uint32_t source, Plans& plans);
 
 }  // namespace assetc::tool

@@ -39,6 +39,8 @@ struct BuildReport {
   std::vector<PlatformReport> platforms;
   Diagnostics diagnostics;  // Of all platforms, in order of file and line, each once.
 
+  double seconds = 0;
+
   bool Ok() const { return CountOf(diagnostics, Severity::kError) == 0; }
 };
 

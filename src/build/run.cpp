@@ -85,9 +85,9 @@ void JobRunner::Prepare() {
 void JobRunner::Queue(uint32_t job, std::vector<uint32_t>& wave) {
   if (job == states_.size() || states_[job] != State::kUnneeded) return;
   const Catalog::JobEntry& entry = catalog_.Jobs()[job];
-  if (catalog_.PlanOf(entry.source).failed) {
+  if (catalog_.Has(entry.source, kHasMessages) && catalog_.PlanOf(entry.source).failed) {
     states_[job] = State::kFailed;
-  } else if (entry.record->IsHeavy() || !entry.record->dependencies.empty()) {
+  } else if (catalog_.Has(entry.source, kHasHeavyJobs | kHasJobDependencies)) {
     states_[job] = State::kQueued;
     wave.push_back(job);
   } else {

@@ -27,6 +27,9 @@ class JobRunner {
   // Brings these jobs to an end state. Returns the ones that got an outcome from ProcessJob.
   std::vector<uint32_t> Run(const std::vector<uint32_t>& jobs);
 
+  // Lets a job that has ended be run anew.
+  void Forget(uint32_t job) { states_[job] = State::kUnneeded; }
+
   State StateOf(uint32_t job) const { return states_[job]; }
   // The slot of the call that does a job's work: its source's CreateJobs, if the job is light.
   Hash SlotOf(uint32_t job) const;

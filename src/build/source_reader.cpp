@@ -107,6 +107,11 @@ std::string SourceReader::Head(uint32_t source) {
   return head;
 }
 
+void SourceReader::Forget(uint32_t source) {
+  states_[source].known = false;
+  states_[source].held = nullptr;
+}
+
 void SourceReader::Hold(uint32_t source, std::string_view bytes) {
   if (bytes.size() > kMaxHeldFile || states_[source].held != nullptr || held_bytes_ > kMaxHeldBytes) return;
   held_bytes_ += bytes.size();

@@ -53,6 +53,8 @@ class SourceReader {
   std::string Head(uint32_t source);
   // Lets Stream use these bytes instead of opening the file again, while there is room.
   void Hold(uint32_t source, std::string_view bytes);
+  // For a source that has been given a new stamp.
+  void Forget(uint32_t source);
   // Whether it differs from what the last run saw.
   bool Changed(uint32_t source) const { return states_[source].changed; }
 

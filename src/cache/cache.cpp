@@ -12,18 +12,29 @@ std::string OwnCacheFolder(const std::string& folder) { return folder + "/assetc
 
 }  // namespace
 
-Cache::Cache(const std::string& folder, const std::string& project_folder,
-             const std::function<void()>& on_wait)
+Cache::Cache(const std::string& folder, const std::string& project_folder, std::function<void()> on_wait)
     : folder_(OwnCacheFolder(folder)),
       // Relative, so that a project that moves with its cache keeps its state.
-      project_(HashBytes(RelativePath(project_folder, folder)).Hex().substr(0, 16)) {
+      project_(HashBytes(RelativePath(project_folder, folder)).Hex().substr(0, 16)),
+      on_wait_(std::move(on_wait)) {
+  Acquire();
+}
+
+void Cache::Release() {
+  opened_ = false;
+  store_.reset();
+  lock_ = {};
+}
+
+void Cache::Acquire() {
+  if (lock_.Descriptor() >= 0) return;
   try {
     MakeFolders(folder_);
     lock_ = File::OpenToUpdate(folder_ + "/lock");
   } catch (const SystemError& error) {
     throw Error(std::string(error.what()) + "; choose another place for the cache with --cache");
   }
-  lock_.Lock(on_wait);
+  lock_.Lock(on_wait_);
   // The tag keeps it out of backups and out of any project's sources.
   for (const auto& [name, text] :
        {std::pair("/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n"),
@@ -41,7 +52,11 @@ Cache::Cache(const std::string& folder, const std::string& project_folder,
 bool Cache::Exists(const std::string& folder) { return IsFolder(OwnCacheFolder(folder)); }
 
 Store& Cache::GetStore() {
-  std::call_once(opened_, [&] { store_.emplace(folder_); });
+  if (!opened_) {
+    const std::lock_guard lock(mutex_);
+    if (!store_) store_.emplace(folder_);
+    opened_ = true;
+  }
   return *store_;
 }
 

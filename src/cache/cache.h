@@ -1,6 +1,7 @@
 // The cache folder: its lock, its layout and its size. All of it is disposable.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -17,7 +18,11 @@ class Cache {
 
   // Holds the lock until it is destroyed. It writes only in a subfolder of its own, so `folder` may be in
   // use.
-  Cache(const std::string& folder, const std::string& project_folder, const std::function<void()>& on_wait);
+  Cache(const std::string& folder, const std::string& project_folder, std::function<void()> on_wait);
+
+  // Lets others use the cache for a while. Nothing may be called in between.
+  void Release();
+  void Acquire();
 
   static bool Exists(const std::string& folder);
 
@@ -36,8 +41,10 @@ class Cache {
 
   std::string folder_;
   std::string project_;
+  std::function<void()> on_wait_;
   File lock_;
-  std::once_flag opened_;
+  std::mutex mutex_;
+  std::atomic<bool> opened_ = false;
   std::optional<Store> store_;
 };
 

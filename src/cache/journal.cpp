@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/trace.h"
 
@@ -63,11 +64,13 @@ Journal::Journal(std::string path, uint64_t version, ThreadPool& pool)
   }
   index_ = FlatIndex(count);
   items_.reserve(count);
+  newest_.resize(count);
   for (size_t i = batches.size(); i-- > 0;) {
     for (size_t k = batches[i].items.size(); k-- > 0;) {
       const Item* item = batches[i].items[k].second;
-      index_.Insert(batches[i].items[k].first, static_cast<uint32_t>(items_.size()),
-                    [&](uint32_t row) { return items_[row]->key == item->key; });
+      const auto row = static_cast<uint32_t>(items_.size());
+      newest_[row] = row == index_.Insert(batches[i].items[k].first, row,
+                                          [&](uint32_t other) { return items_[other]->key == item->key; });
       items_.push_back(item);
     }
   }
@@ -79,8 +82,13 @@ uint32_t Journal::Row(const Hash& key) const {
 }
 
 std::string_view Journal::Find(const Hash& key) {
-  const uint32_t row = Row(key);
+  // Keys mostly come in the order in which they were put, and a right guess saves two cache misses.
+  thread_local uint32_t last = 0;
+  const uint32_t guess = last - 1;
+  const uint32_t row =
+      guess < items_.size() && newest_[guess] && items_[guess]->key == key ? guess : Row(key);
   if (row == kNone) return {};
+  last = row;
   alive_[row] = 1;
   return items_[row]->Value();
 }
@@ -115,24 +123,25 @@ void Journal::WriteBatches(const std::vector<const Item*>& items, const ByteSink
 
 void Journal::Save(bool complete) {
   const TraceSpan span("save journal");
-  if (!complete) {
-    for (uint32_t row = 0; row < items_.size(); ++row) alive_[row] = Row(items_[row]->key) == row ? 1 : 0;
+  const std::vector<const Item*> added = std::exchange(added_, {});
+  const auto keeps = [&](size_t row) { return complete ? alive_[row] != 0 : bool{newest_[row]}; };
+  std::vector<const Item*> items;
+  bool append = std::exchange(saved_, true);
+  if (!append) {
+    for (size_t row = items_.size(); row-- > 0;) {
+      if (keeps(row)) items.push_back(items_[row]);
+    }
+    append = intact_size_ == mapping_.Bytes().size() && items.size() * 3 >= items_.size() * 2;
   }
-  const auto dead = static_cast<size_t>(std::ranges::count(alive_, 0));
-  if (intact_size_ == mapping_.Bytes().size() && dead * 3 <= items_.size()) {
-    if (added_.empty()) return;
+  if (append) {
+    if (added.empty()) return;
     const File file = File::OpenToUpdate(path_);
-    WriteBatches(added_, [&](std::string_view batch) {
-      file.WriteAt(intact_size_, batch);
-      intact_size_ += batch.size();
-    });
+    uint64_t end = file.GetStamp().size;
+    WriteBatches(
+        added, [&](std::string_view batch) { file.WriteAt(std::exchange(end, end + batch.size()), batch); });
     return;
   }
-  std::vector<const Item*> items;
-  for (size_t row = items_.size(); row-- > 0;) {
-    if (alive_[row] != 0) items.push_back(items_[row]);
-  }
-  items.insert(items.end(), added_.begin(), added_.end());
+  items.insert(items.end(), added.begin(), added.end());
   AtomicFile file(path_);
   WriteBatches(items, [&](std::string_view batch) { file.Write(batch); });
   file.Commit();

@@ -29,7 +29,8 @@ class Journal {
   // The values from the file that Find gave and Put has not replaced.
   void ForEachAlive(const ByteSink& visit) const;
 
-  // Once, at the end. Only a `complete` run has asked for all that is alive, so only that may drop the rest.
+  // Only a `complete` run has asked for all that is alive, so only that may drop the rest. Calls after the
+  // first only append.
   void Save(bool complete);
 
  private:
@@ -43,12 +44,14 @@ class Journal {
   Mapping mapping_;
   uint64_t intact_size_ = 0;
   std::vector<const Item*> items_;  // Newest first.
+  std::vector<bool> newest_;        // Of the items with its key.
   std::vector<uint8_t> alive_;
   FlatIndex index_;
 
   std::mutex mutex_;
   Arena arena_;
   std::vector<const Item*> added_;
+  bool saved_ = false;
 };
 
 }  // namespace assetc::tool

@@ -1,7 +1,7 @@
 // assetc build
 #include "build/build.h"
 
-#include <chrono>
+#include <cstdio>
 #include <memory>
 
 #include "base/error.h"
@@ -20,40 +20,30 @@ struct BuildArguments {
   unsigned threads = 0;
   std::string memory;
   std::string trace;
+  bool watch = false;
   bool json = false;
 };
 
-// A failure of the whole build is reported like any other, so that --json always prints its object.
-BuildReport TryBuild(Workspace& workspace, const BuildOptions& options) {
-  try {
-    return Build(workspace, options);
-  } catch (const UsageError&) {
-    throw;
-  } catch (const Error& error) {
-    return {{}, {{.message = error.what()}}};
-  }
-}
-
 int RunBuild(BuildArguments& arguments) {
-  const auto start = std::chrono::steady_clock::now();
-  if (!arguments.memory.empty()) arguments.build.memory_budget = SizeArgument("--memory", arguments.memory);
+  BuildOptions& options = arguments.build;
+  if (!arguments.memory.empty()) options.memory_budget = SizeArgument("--memory", arguments.memory);
   if (arguments.threads > 1024) throw UsageError("-j is limited to 1,024");
+  if (arguments.watch && options.dry_run) throw UsageError("--watch and --dry-run do not go together");
   if (!arguments.trace.empty()) StartTrace();
   CatchInterrupts();
 
   Console console;
-  BuildReport report;
-  Workspace workspace(arguments.project, arguments.threads, console, report.diagnostics);
-  SortDiagnostics(report.diagnostics);
-  if (report.Ok()) report = TryBuild(workspace, arguments.build);
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-
-  console.Print(report.diagnostics, workspace.project.folder);
-  const BuildOptions& options = arguments.build;
-  PrintResult(arguments.json ? BuildJson(report, workspace.project, options.explain || options.dry_run)
-                             : BuildSummary(report, workspace.project, options.dry_run, seconds.count()));
-  if (!arguments.trace.empty()) WriteTrace(arguments.trace);
-  return report.Ok() ? 0 : 1;
+  bool ok = false;
+  const ReportSink print = [&](const BuildReport& report, const Project& project) {
+    console.Print(report.diagnostics, project.folder);
+    PrintResult(arguments.json ? BuildJson(report, project, options.explain || options.dry_run)
+                               : BuildSummary(report, project, options.dry_run));
+    (void)std::fflush(stdout);
+    if (!arguments.trace.empty()) WriteTrace(arguments.trace);
+    ok = report.Ok();
+  };
+  (arguments.watch ? Watch : Build)({arguments.project, arguments.threads, options, console, print});
+  return ok ? 0 : 1;
 }
 
 }  // namespace
@@ -80,6 +70,7 @@ Command BuildCommand() {
            {"--strict", &build.strict, "Make warnings errors"},
            {"--explain", &build.explain, "Say why each job ran"},
            {"--dry-run", &build.dry_run, "List the jobs that would run, and build nothing"},
+           {"--watch", &arguments->watch, "Build again whenever a source changes, until Ctrl-C"},
            {"--trace", &arguments->trace, "Write a timeline that Perfetto opens", "FILE"},
            {"--json", &arguments->json, "Print the result as one JSON object"}},
           [arguments] { return RunBuild(*arguments); }};

@@ -49,11 +49,11 @@ std::string PlatformSummary(const PlatformReport& platform, bool dry_run) {
 
 }  // namespace
 
-std::string BuildSummary(const BuildReport& report, const Project& project, bool dry_run, double seconds) {
+std::string BuildSummary(const BuildReport& report, const Project& project, bool dry_run) {
   std::string text;
   if (!report.platforms.empty()) text = "sources: " + Joined(SourceFolders(project), ", ", Printable) + "\n";
   for (const PlatformReport& platform : report.platforms) text += PlatformSummary(platform, dry_run);
-  text += fmt::format("{} in {:.2f} s", report.Ok() ? "done" : "failed", seconds);
+  text += fmt::format("{} in {:.2f} s", report.Ok() ? "done" : "failed", report.seconds);
   const size_t errors = CountOf(report.diagnostics, Severity::kError);
   const size_t warnings = CountOf(report.diagnostics, Severity::kWarning);
   if (errors > 0) text += ", " + Counted(errors, "error");

@@ -8,7 +8,7 @@
 namespace assetc::tool {
 
 // Both end in a newline.
-std::string BuildSummary(const BuildReport& report, const Project& project, bool dry_run, double seconds);
+std::string BuildSummary(const BuildReport& report, const Project& project, bool dry_run);
 std::string BuildJson(const BuildReport& report, const Project& project, bool explained);
 
 }  // namespace assetc::tool

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.h"
 #include "base/trace.h"
@@ -40,19 +41,37 @@ void Catalog::Table::Find(const Hash& key, const std::function<void(const Add&)>
 
 Catalog::Catalog(const Sources& sources, std::span<const Record* const> plans, ThreadPool& pool,
                  Diagnostics& diagnostics)
-    : sources_(sources), plans_(plans), first_node_(plans.size() + 1), first_job_(plans.size() + 1) {
+    : sources_(sources),
+      plans_(plans),
+      first_node_(plans.size() + 1),
+      first_job_(plans.size() + 1),
+      primary_(plans.size(), kNone),
+      traits_(plans.size()) {
   const TraceSpan span("catalog");
-  for (size_t source = 0; source < plans.size(); ++source) {
-    first_job_[source + 1] = first_job_[source] + plans[source]->jobs.size();
-    first_node_[source + 1] = first_node_[source];
+  const auto for_each_source = [&](const auto& visit) {
+    pool.ParallelRanges(plans.size(), 4096, [&](size_t begin, size_t end) {
+      for (auto source = static_cast<uint32_t>(begin); source < end; ++source) visit(source);
+    });
+  };
+  for_each_source([&](uint32_t source) {
+    traits_[source] = plans[source]->traits;
+    first_job_[source + 1] = plans[source]->jobs.size();
     for (const JobRecord& job : plans[source]->jobs) first_node_[source + 1] += job.products.size();
-  }
+  });
+  std::partial_sum(first_job_.begin(), first_job_.end(), first_job_.begin());
+  std::partial_sum(first_node_.begin(), first_node_.end(), first_node_.begin());
   nodes_.resize(first_node_.back());
   jobs_.resize(first_job_.back());
-  pool.ParallelRanges(plans.size(), 4096, [&](size_t begin, size_t end) {
-    for (size_t source = begin; source < end; ++source) AddNodes(static_cast<uint32_t>(source));
+  for_each_source([&](uint32_t source) { AddNodes(source); });
+
+  // A first look-up builds its table. Those that are sure to be needed are built side by side.
+  const unsigned traits = std::accumulate(traits_.begin(), traits_.end(), 0U, std::bit_or());
+  pool.ParallelFor(3, [&](size_t table) {
+    std::vector<uint32_t> none;
+    if (table == 0 && (traits & kUsesFileNames) != 0) FindFileName("", kNone, none);
+    if (table == 1 && (traits & kUsesSymbols) != 0) FindSymbol("", "", none);
+    if (table == 2) IndexGuids(diagnostics);
   });
-  IndexGuids(diagnostics);
 }
 
 void Catalog::AddNodes(uint32_t source) {
@@ -61,10 +80,11 @@ void Catalog::AddNodes(uint32_t source) {
   for (const JobRecord& record : plans_[source]->jobs) {
     jobs_[job] = {&record, source, node};
     for (const ProductRecord& product : record.products) {
+      if (product.key.empty()) primary_[source] = node;
       Node& added = nodes_[node++];
       added = {&product, nullptr, sources_[source].path, sources_[source].guid,
-               source,   job,     plans_[source]->ships};
-      if (product.key.empty()) continue;
+               source,   job,     product.key.empty(),   plans_[source]->ships};
+      if (added.primary) continue;
       added.path = paths_.Keep(fmt::format("{}#{}", added.path, product.key.View()));
       added.guid = SubAssetGuid(added.guid, product.key.View());
     }
@@ -90,7 +110,7 @@ void Catalog::IndexGuids(Diagnostics& diagnostics) {
            fmt::format("'{}' and '{}' have the same GUID, {}; change or remove it in one sidecar",
                        nodes_[first].path, node.path, GuidText(node.guid))});
     }
-    if (!node.declared->key.empty() && sources_.Find(node.path) != kNone) {
+    if (!node.primary && sources_.Find(node.path) != kNone) {
       diagnostics.push_back(
           {Severity::kError,
            FileOf(i),
@@ -103,13 +123,6 @@ void Catalog::IndexGuids(Diagnostics& diagnostics) {
 void Catalog::SetOutcome(uint32_t job, const Record& outcome) {
   uint32_t node = jobs_[job].first_node;
   for (const ProductRecord& product : outcome.jobs[0].products) nodes_[node++].made = &product;
-}
-
-uint32_t Catalog::PrimaryOf(uint32_t source) const {
-  for (uint32_t node = first_node_[source]; node < first_node_[source + 1]; ++node) {
-    if (nodes_[node].declared->key.empty()) return node;
-  }
-  return kNone;
 }
 
 uint32_t Catalog::Find(const Guid& guid) const {
@@ -139,7 +152,8 @@ void Catalog::FindFile(std::string_view file, std::vector<uint32_t>& found) cons
 void Catalog::FindFileName(std::string_view name, uint32_t from, std::vector<uint32_t>& found) const {
   const auto fill = [&](const Table::Add& add) {
     for (uint32_t i = 0; i < size(); ++i) {
-      if (nodes_[i].declared->key.empty()) add(FoldedHash(FileNameOf(nodes_[i].path)), i);
+      if (nodes_[i].primary) add(FoldedHash(FileNameOf(nodes_[i].path)), i);
+      if (!Has(nodes_[i].source, kHasSecondPaths)) continue;
       for (const ReferenceRecord& reference : nodes_[i].declared->references) {
         const uint32_t target = reference.second_path.empty() ? kNone : Find(reference.target.View());
         if (target != kNone) add(FoldedHash(FileNameOf(reference.second_path.View())), target);
@@ -173,6 +187,7 @@ void Catalog::FindName(std::string_view name, std::string_view type, std::vector
 void Catalog::FindSymbol(std::string_view name, std::string_view scope, std::vector<uint32_t>& found) const {
   const auto fill = [&](const Table::Add& add) {
     for (uint32_t i = 0; i < size(); ++i) {
+      if (!Has(nodes_[i].source, kHasSymbols)) continue;
       for (const TextPair& symbol : nodes_[i].declared->symbols)
         add(SymbolKey(symbol.name.View(), symbol.value.View()), i);
     }

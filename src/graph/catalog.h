@@ -18,12 +18,13 @@ struct Node {
   std::string_view path;
   Guid guid;
   uint32_t source = 0;
-  uint32_t job = 0;   // Counted over all sources.
-  bool ships = true;  // False for an input to other assets only.
+  uint32_t job = 0;     // Counted over all sources.
+  bool primary = true;  // The source's own asset, not a sub-asset.
+  bool ships = true;    // False for an input to other assets only.
 
   const ProductRecord& Latest() const { return made != nullptr ? *made : *declared; }
   // A sub-asset's name is its path.
-  std::string_view Name() const { return declared->key.empty() ? WithoutExtension(path) : path; }
+  std::string_view Name() const { return primary ? WithoutExtension(path) : path; }
 };
 
 class Catalog {
@@ -42,12 +43,16 @@ class Catalog {
   const Node& operator[](uint32_t node) const { return nodes_[node]; }
   const Sources& GetSources() const { return sources_; }
   const Record& PlanOf(uint32_t source) const { return *plans_[source]; }
+  // Whether its plan has any of these Traits.
+  bool Has(uint32_t source, unsigned traits) const { return (traits_[source] & traits) != 0; }
   const std::vector<JobEntry>& Jobs() const { return jobs_; }
   // A source's nodes and jobs run from these up to the next source's.
   uint32_t FirstNode(uint32_t source) const { return first_node_[source]; }
   uint32_t FirstJob(uint32_t source) const { return first_job_[source]; }
   std::string FileOf(uint32_t node) const { return sources_.Shown(sources_[nodes_[node].source]); }
 
+  // Takes in a source's new plan, which must have the ShapeOf its old one.
+  void Replan(uint32_t source) { AddNodes(source); }
   void SetOutcome(uint32_t job, const Record& outcome);
 
   // These give kNone if there is none.
@@ -79,7 +84,7 @@ class Catalog {
 
   void AddNodes(uint32_t source);
   void IndexGuids(Diagnostics& diagnostics);
-  uint32_t PrimaryOf(uint32_t source) const;
+  uint32_t PrimaryOf(uint32_t source) const { return primary_[source]; }
   void FindFile(std::string_view file, std::vector<uint32_t>& found) const;
   void FindFileName(std::string_view name, uint32_t from, std::vector<uint32_t>& found) const;
   void FindName(std::string_view name, std::string_view type, std::vector<uint32_t>& found) const;
@@ -89,6 +94,8 @@ class Catalog {
   std::span<const Record* const> plans_;
   std::vector<uint32_t> first_node_;
   std::vector<uint32_t> first_job_;
+  std::vector<uint32_t> primary_;
+  std::vector<uint16_t> traits_;
   std::vector<Node> nodes_;
   std::vector<JobEntry> jobs_;
   Arena paths_;

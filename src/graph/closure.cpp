@@ -149,7 +149,7 @@ PackGroups AssignPackGroups(const Graph& graph, const Closure& closure, Diagnost
     }
   }
   for (uint32_t node = 0; node < catalog.size(); ++node) {
-    if (catalog[node].declared->declares_pack)
+    if (catalog.Has(catalog[node].source, kDeclaresPack) && catalog[node].declared->declares_pack)
       spreader.Pin(node, spreader.Named(FileNameOf(catalog[node].Name())));
   }
   return spreader.Spread();

@@ -24,7 +24,7 @@ void ForEachNeed(const Graph& graph, uint32_t node, Visit visit) {
   }
   const uint32_t begin = catalog.FirstNode(catalog[node].source);
   const uint32_t end = catalog.FirstNode(catalog[node].source + 1);
-  if (end - begin == 1 || !catalog[node].declared->key.empty()) return;
+  if (end - begin == 1 || !catalog[node].primary) return;
   for (uint32_t other = begin; other < end; ++other) {
     if (other != node) visit(other);
   }

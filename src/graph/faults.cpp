@@ -120,6 +120,7 @@ std::vector<SecondPath> CollectSecondPaths(const Graph& graph, const Closure& cl
   std::vector<SecondPath> paths;
   std::map<Hash, uint32_t> taken;
   for (uint32_t node = 0; node < catalog.size(); ++node) {
+    if (catalog[node].made == nullptr && !catalog.Has(catalog[node].source, kHasSecondPaths)) continue;
     for (const Edge& edge : graph.EdgesOf(node)) {
       const std::string_view path = edge.reference->second_path.View();
       if (path.empty() || edge.to == kNone || !closure.Ships(edge.to)) continue;

@@ -13,7 +13,8 @@ Graph::Graph(const Catalog& catalog, ThreadPool& pool) : catalog_(catalog), edge
     std::vector<uint32_t> scratch;
     std::vector<size_t> starts = {0};
     for (auto node = static_cast<uint32_t>(begin); node < end; ++node) {
-      Resolve(node, *catalog[node].declared, scratch, block);
+      if (catalog.Has(catalog[node].source, kHasReferences))
+        Resolve(node, *catalog[node].declared, scratch, block);
       starts.push_back(block.size());
     }
     for (size_t i = 0; i < end - begin; ++i)

@@ -44,6 +44,28 @@ void EncodeJob(FlatWriter& writer, JobRecord& out, const sdk::Job& job, const Co
   out.memory_bytes = job.memory_bytes;
 }
 
+uint16_t TraitsOf(const Record& record) {
+  unsigned traits = 0;
+  const auto note = [&](Trait trait, bool holds) { traits |= holds ? unsigned{trait} : 0U; };
+  note(kHasMessages, !record.messages.empty());
+  note(kHasSourceDependencies, !record.source_dependencies.empty());
+  for (const JobRecord& job : record.jobs) {
+    note(kHasJobDependencies, !job.dependencies.empty());
+    note(kHasHeavyJobs, job.IsHeavy());
+    for (const ProductRecord& product : job.products) {
+      note(kHasReferences, !product.references.empty());
+      note(kHasSymbols, !product.symbols.empty());
+      note(kDeclaresPack, product.declares_pack);
+      for (const ReferenceRecord& reference : product.references) {
+        note(kHasSecondPaths, !reference.second_path.empty());
+        note(kUsesSymbols, reference.by == sdk::Reference::By::kSymbol);
+        note(kUsesFileNames, reference.by == sdk::Reference::By::kFileName);
+      }
+    }
+  }
+  return static_cast<uint16_t>(traits);
+}
+
 }  // namespace
 
 bool JobRecord::IsHeavy() const {
@@ -82,6 +104,7 @@ const Record& Encode(const Draft& draft) {
                  record.position = dependency.position;
                  record.by = dependency.by;
                });
+    out.traits = TraitsOf(out);
     out.size = static_cast<uint32_t>(writer.Size());
   }));
 }

@@ -85,12 +85,27 @@ struct SourceDependencyRecord {
   sdk::SourceDependency::By by;
 };
 
+// What a record holds, so that a pass over all sources can skip most records without touching them.
+enum Trait : uint16_t {
+  kHasMessages = 1 << 0,
+  kHasSourceDependencies = 1 << 1,
+  kHasJobDependencies = 1 << 2,
+  kHasHeavyJobs = 1 << 3,
+  kHasReferences = 1 << 4,
+  kHasSecondPaths = 1 << 5,
+  kHasSymbols = 1 << 6,
+  kUsesSymbols = 1 << 7,
+  kUsesFileNames = 1 << 8,
+  kDeclaresPack = 1 << 9,
+};
+
 // From ProcessJob it has one job, with the declared products in their order, now with content and with only
 // the added references.
 struct Record {
   uint32_t size;
   bool failed;
   bool ships;
+  uint16_t traits;
   Text builder;
   List<Observation> observations;
   List<MessageRecord> messages;

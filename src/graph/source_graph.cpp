@@ -29,6 +29,10 @@ SourceGraph::SourceGraph(const Catalog& catalog) : catalog_(catalog) {
   std::map<std::pair<SourceBy, std::string_view>, uint32_t> numbers;
   graph_.first.reserve(sources.size() + 1);
   for (uint32_t source = 0; source < sources.size(); ++source) {
+    if (!catalog.Has(source, kHasSourceDependencies)) {
+      graph_.EndVertex();
+      continue;
+    }
     for (const SourceDependencyRecord& dependency : catalog.PlanOf(source).source_dependencies) {
       uint32_t target = SourceNamedBy(sources, dependency);
       if (target == kNone) {
@@ -133,8 +137,10 @@ Adjacency ResolveJobDependencies(const Catalog& catalog) {
   Adjacency graph;
   graph.first.reserve(nothing + 2);
   for (const Catalog::JobEntry& job : catalog.Jobs()) {
-    for (const JobDependencyRecord& dependency : job.record->dependencies)
-      graph.to.push_back(find(dependency));
+    if (catalog.Has(job.source, kHasJobDependencies)) {
+      for (const JobDependencyRecord& dependency : job.record->dependencies)
+        graph.to.push_back(find(dependency));
+    }
     graph.EndVertex();
   }
   graph.EndVertex();

@@ -19,45 +19,58 @@ constexpr size_t kStatsPerTask = 512;
 
 // The real paths of the folders that the walk is in. Only links can lead back to one.
 struct Trail {
-  std::string real;
+  const std::string& real;
   const Trail* outer;
 };
 
 class Walker {
  public:
-  Walker(const Project& project, const SourceRoot& root, ThreadPool& pool, int64_t time_ns)
-      : project_(project), root_(root), pool_(pool), time_ns_(time_ns) {}
+  Walker(const Project& project, uint32_t root, ThreadPool& pool, int64_t time_ns, const FolderHook& hook)
+      : project_(project),
+        number_(root),
+        root_(project.source_roots[root]),
+        pool_(pool),
+        time_ns_(time_ns),
+        hook_(hook) {}
 
-  void Walk(Folder& folder, const Trail& trail) const {
-    std::vector<std::string> real_paths;
-    try {
-      const File directory = File::OpenToRead(trail.real);
-      if (List(directory, folder, trail, real_paths)) {
-        pool_.ParallelRanges(folder.files.size(), kStatsPerTask,
-                             [&](size_t begin, size_t end) { StampFiles(directory, folder, begin, end); });
-        std::erase_if(folder.files, [](const Folder::Entry& entry) { return entry.name_size == 0; });
-      } else {
-        folder = {folder.path};
-      }
-    } catch (const SystemError& error) {
-      folder = {folder.path};
-      if (error.Code() != ENOENT) Report(folder, Severity::kError, "", error.what());
-    }
-    pool_.ParallelFor(folder.folders.size(), [&](size_t i) {
-      Walk(folder.folders[i], {real_paths[i], &trail});
-    });
+  void Walk(Folder& folder, const Trail* outer) const {
+    const Trail trail{folder.real, outer};
+    if (!folder.listed) Relist(folder, trail);
+    pool_.ParallelFor(folder.folders.size(), [&](size_t i) { Walk(folder.folders[i], &trail); });
     Summarize(folder);
   }
 
  private:
+  void Relist(Folder& folder, const Trail& trail) const {
+    std::vector<Folder> before = std::move(folder.folders);
+    const auto clear = [&] { folder = {.path = folder.path, .real = folder.real, .listed = true}; };
+    clear();
+    if (hook_) hook_(number_, folder);
+    try {
+      const File directory = File::OpenToRead(folder.real);
+      if (!List(directory, folder, trail)) return clear();
+      pool_.ParallelRanges(folder.files.size(), kStatsPerTask,
+                           [&](size_t begin, size_t end) { StampFiles(directory, folder, begin, end); });
+      std::erase_if(folder.files, [](const Folder::Entry& entry) { return entry.name_size == 0; });
+    } catch (const SystemError& error) {
+      clear();
+      if (error.Code() != ENOENT) Report(folder, Severity::kError, "", error.what());
+    }
+    std::ranges::sort(before, {}, &Folder::path);
+    for (Folder& inner : folder.folders) {
+      const auto known = std::ranges::lower_bound(before, inner.path, {}, &Folder::path);
+      if (known != before.end() && known->path == inner.path && known->real == inner.real)
+        std::swap(inner, *known);
+    }
+  }
+
   void Report(Folder& folder, Severity severity, std::string_view name, std::string message) const {
     folder.diagnostics.push_back(
         {severity, root_.shown + folder.path + std::string(name), {}, std::move(message)});
   }
 
   // False if the folder turns out to hold some tool's output.
-  bool List(const File& directory, Folder& folder, const Trail& trail,
-            std::vector<std::string>& real_paths) const {
+  bool List(const File& directory, Folder& folder, const Trail& trail) const {
     alignas(dirent64) thread_local char buffer[size_t{64} << 10];
     OutputMarks marks;
     for (ssize_t size = 0; (size = getdents64(directory.Descriptor(), buffer, sizeof buffer)) != 0;) {
@@ -67,7 +80,7 @@ class Walker {
         at += entry.d_reclen;
         const std::string_view name = entry.d_name;
         marks.See(name);
-        if (!Skips(folder, trail, name)) Add(folder, trail, name, entry.d_type, real_paths);
+        if (!Skips(folder, trail, name)) Add(folder, trail, name, entry.d_type);
       }
     }
     return folder.path.empty() || !marks.IsOutput();
@@ -80,8 +93,7 @@ class Walker {
            IsIgnored(project_.config, CleanPath(folder.path + std::string(name)));
   }
 
-  void Add(Folder& folder, const Trail& trail, std::string_view name, unsigned type,
-           std::vector<std::string>& real_paths) const {
+  void Add(Folder& folder, const Trail& trail, std::string_view name, unsigned type) const {
     std::string real;
     if (type != DT_REG) real = trail.real + "/" + std::string(name);
     struct stat status {};
@@ -90,6 +102,7 @@ class Walker {
       Report(folder, Severity::kWarning, name, fmt::format("left out: {}", why));
     };
     if (type == DT_LNK) {
+      folder.has_links = true;
       if (stat(real.c_str(), &status) != 0) return leave_out("it is a link to nothing");
       real = RealPath(real);
       if (!project_.InSources(real)) {
@@ -104,8 +117,7 @@ class Walker {
     if (type == DT_DIR) {
       if (real == project_.output) return WarnOfStrangers(folder, name);
       if (IsOwnFolder(project_, real)) return;
-      folder.folders.push_back({folder.path + std::string(name) + "/"});
-      real_paths.push_back(std::move(real));
+      folder.folders.push_back({folder.path + std::string(name) + "/", std::move(real)});
     } else if (type != DT_REG) {
       leave_out("it is neither a file nor a folder");
     } else if (IsKeystoreName(name)) {
@@ -143,6 +155,7 @@ class Walker {
   void Summarize(Folder& folder) const {
     uint64_t sum = 0;
     folder.file_count = folder.files.size();
+    folder.settled = true;
     for (const Folder::Entry& entry : folder.files) {
       sum += HashShort(folder.NameOf(entry), entry.stamp.digest);
       folder.settled = folder.settled && entry.stamp.SettledAt(time_ns_);
@@ -158,21 +171,28 @@ class Walker {
   }
 
   const Project& project_;
+  uint32_t number_;
   const SourceRoot& root_;
   ThreadPool& pool_;
   int64_t time_ns_;
+  const FolderHook& hook_;
 };
 
 }  // namespace
 
-Listing Scan(const Project& project, ThreadPool& pool) {
-  const TraceSpan span("scan");
-  Listing listing{WallClockNs(), std::vector<Folder>(project.source_roots.size())};
-  pool.ParallelFor(listing.roots.size(), [&](size_t i) {
-    const SourceRoot& root = project.source_roots[i];
-    Walker(project, root, pool, listing.time_ns).Walk(listing.roots[i], {root.folder, nullptr});
-  });
+Listing Scan(const Project& project, ThreadPool& pool, const FolderHook& hook) {
+  Listing listing;
+  for (const SourceRoot& root : project.source_roots) listing.roots.push_back({"", root.folder});
+  Rescan(listing, project, pool, hook);
   return listing;
+}
+
+void Rescan(Listing& listing, const Project& project, ThreadPool& pool, const FolderHook& hook) {
+  const TraceSpan span("scan");
+  listing.time_ns = WallClockNs();
+  pool.ParallelFor(listing.roots.size(), [&](size_t i) {
+    Walker(project, static_cast<uint32_t>(i), pool, listing.time_ns, hook).Walk(listing.roots[i], nullptr);
+  });
 }
 
 }  // namespace assetc::tool

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,10 +21,13 @@ struct Folder {
   };
 
   std::string path{};  // As on disk, from its source root, with a final slash, or empty.
+  std::string real{};  // Absolute, with links resolved.
   std::string names{};
   std::vector<Entry> files{};  // In no order.
   std::vector<Folder> folders{};
   Diagnostics diagnostics{};
+  bool listed = false;
+  bool has_links = false;
 
   // These cover all that is under it.
   size_t file_count = 0;
@@ -38,6 +42,12 @@ struct Listing {
   std::vector<Folder> roots;  // One for each of the project's source roots.
 };
 
-Listing Scan(const Project& project, ThreadPool& pool);
+// Called from any thread just before a folder of the source root with this number is listed.
+using FolderHook = std::function<void(uint32_t root, const Folder& folder)>;
+
+Listing Scan(const Project& project, ThreadPool& pool, const FolderHook& hook = {});
+// Lists again the folders that are not marked `listed`, keeping those under them that are, and renews the
+// digests.
+void Rescan(Listing& listing, const Project& project, ThreadPool& pool, const FolderHook& hook);
 
 }  // namespace assetc::tool

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/text.h"
 #include "base/trace.h"
@@ -22,8 +23,9 @@ struct Flattener {
   uint32_t root;
   Arena& arena;
   ThreadPool& pool;
+  std::atomic<bool> irregular = false;
 
-  void Flatten(const Folder& folder, Source* out) const {
+  void Flatten(const Folder& folder, Source* out) {
     struct Item {
       std::string_view name;
       const Folder::Entry* file;
@@ -37,6 +39,8 @@ struct Flattener {
     }
     std::ranges::sort(items, [](const Item& a, const Item& b) { return CompareFolded(a.name, b.name) < 0; });
 
+    if (std::ranges::adjacent_find(items, EqualFolded, &Item::name) != items.end()) irregular = true;
+
     char* text = arena.Allocate(folder.names.size() + folder.files.size() * folder.path.size());
     std::vector<std::pair<const Folder*, Source*>> inner;
     for (const Item& item : items) {
@@ -49,7 +53,10 @@ struct Flattener {
       text = std::ranges::copy(item.name, std::ranges::copy(folder.path, text).out).out;
       std::string_view path(start, static_cast<size_t>(text - start));
       *text++ = '\0';
-      if (!IsAscii(path) || path.find('\\') != std::string_view::npos) path = arena.Keep(CleanPath(path));
+      if (!IsAscii(path) || path.find('\\') != std::string_view::npos) {
+        path = arena.Keep(CleanPath(path));
+        irregular = true;
+      }
       const Hash id = FoldedHash(path);
       *out++ = {path, start, root, id, item.file->stamp, DefaultGuid(id)};
     }
@@ -67,17 +74,21 @@ void GatherDiagnostics(const Folder& folder, Diagnostics& diagnostics) {
 Sources::Sources(const Project& project, const Listing& listing, ThreadPool& pool, Diagnostics& diagnostics)
     : project_(project) {
   const TraceSpan span("sort sources");
+  bool regular = listing.roots.size() == 1;
   for (uint32_t root = 0; root < listing.roots.size(); ++root) {
     const Folder& top = listing.roots[root];
     GatherDiagnostics(top, diagnostics);
     const auto start = static_cast<ptrdiff_t>(list_.size());
     list_.resize(list_.size() + top.file_count);
-    Flattener{root, arena_, pool}.Flatten(top, list_.data() + start);
+    Flattener flattener{root, arena_, pool};
+    flattener.Flatten(top, list_.data() + start);
+    regular = regular && !flattener.irregular;
     const auto added = list_.begin() + start;
-    if (!std::is_sorted(added, list_.end(), SourceBefore)) std::sort(added, list_.end(), SourceBefore);
+    if (flattener.irregular && !std::is_sorted(added, list_.end(), SourceBefore))
+      std::sort(added, list_.end(), SourceBefore);
     std::inplace_merge(list_.begin(), added, list_.end(), SourceBefore);
   }
-  DropShadowed(diagnostics);
+  if (!regular) DropShadowed(diagnostics);
   Index();
 }
 
@@ -108,7 +119,11 @@ void Sources::DropShadowed(Diagnostics& diagnostics) {
 
 void Sources::Index() {
   by_id_ = FlatIndex(list_.size());
-  for (uint32_t i = 0; i < size(); ++i) by_id_.Insert(list_[i].id.low, i, [](uint32_t) { return false; });
+  ids_.resize(list_.size());
+  for (uint32_t i = 0; i < size(); ++i) {
+    ids_[i] = list_[i].id;
+    by_id_.Insert(ids_[i].low, i, [](uint32_t) { return false; });
+  }
 }
 
 void Sources::AttachSidecars(std::span<const std::pair<uint32_t, const Sidecar*>> sidecars,
@@ -128,6 +143,7 @@ void Sources::AttachSidecars(std::span<const std::pair<uint32_t, const Sidecar*>
     }
     list_[owner].sidecar = sidecar;
     if (sidecar->has_guid) list_[owner].guid = sidecar->guid;
+    has_own_guids_ = has_own_guids_ || sidecar->has_guid;
   }
   std::erase_if(
       list_, [&](const Source& source) { return is_sidecar[static_cast<size_t>(&source - list_.data())]; });
@@ -141,7 +157,7 @@ void Sources::AttachSidecars(std::span<const std::pair<uint32_t, const Sidecar*>
 }
 
 uint32_t Sources::FindId(const Hash& id) const {
-  return by_id_.Find(id.low, [&](uint32_t row) { return list_[row].id == id; });
+  return by_id_.Find(id.low, [&](uint32_t row) { return ids_[row] == id; });
 }
 
 uint32_t Sources::Find(std::string_view path) const { return FindId(FoldedHash(path)); }
@@ -178,6 +194,7 @@ const std::vector<uint32_t>& Sources::Matching(const Glob& glob) const {
 
 Guid Sources::GuidOf(std::string_view path) const {
   const Hash id = FoldedHash(path);
+  if (!has_own_guids_ && path.find('#') == std::string_view::npos) return DefaultGuid(id);
   if (const uint32_t whole = FindId(id); whole != kNone) return list_[whole].guid;
   for (size_t mark = path.find('#'); mark != std::string_view::npos; mark = path.find('#', mark + 1)) {
     const uint32_t parent = Find(path.substr(0, mark));

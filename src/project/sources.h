@@ -36,6 +36,8 @@ class Sources {
   void AttachSidecars(std::span<const std::pair<uint32_t, const Sidecar*>> sidecars,
                       Diagnostics& diagnostics);
 
+  void Restamp(uint32_t index, const Stamp& stamp) { list_[index].stamp = stamp; }
+
   uint32_t size() const { return static_cast<uint32_t>(list_.size()); }
   const Source& operator[](uint32_t index) const { return list_[index]; }
 
@@ -61,6 +63,8 @@ class Sources {
   const Project& project_;
   Arena arena_;
   std::vector<Source> list_;  // By CompareFolded.
+  std::vector<Hash> ids_;     // Apart from the list, so that look-ups stay in the processor's cache.
+  bool has_own_guids_ = false;
   FlatIndex by_id_;
   FlatIndex by_sidecar_guid_;
   mutable std::mutex mutex_;

@@ -1,0 +1,66 @@
+// Keeps a listing up to date from file events (inotify), so that a change needs no full scan.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "project/scan.h"
+
+namespace assetc::tool {
+
+// A file that was in the listing and still is.
+struct Edit {
+  uint32_t root;
+  std::string path;  // As on disk.
+  Stamp stamp;
+};
+
+class Watcher {
+ public:
+  struct Changes {
+    std::vector<Edit> edits{};
+    bool other = false;      // Files came or went, or events were lost.
+    bool root_gone = false;  // A source root was moved or deleted.
+  };
+
+  Watcher(const Project& project, ThreadPool& pool);
+
+  const Listing& ScanAll();
+  const Listing& GetListing() const { return listing_; }
+  // Waits up to `patience` for an event, then for the burst to end, and updates the listing.
+  Changes Wait(std::chrono::milliseconds patience);
+
+ private:
+  using Place = std::pair<uint32_t, std::string>;  // A root, and a folder's path in it.
+  struct Burst {
+    std::map<Place, std::set<std::string>> files;
+    std::map<Place, std::set<std::string>> folders;
+    std::set<std::pair<int, std::string>> open_files;
+    size_t count = 0;
+    bool lost = false;
+    bool root_gone = false;
+  };
+
+  void Add(uint32_t root, const Folder& folder);
+  bool ReadEvents(std::chrono::milliseconds patience, Burst& burst);
+  Folder* Find(const Place& place);
+  // Stamps the edited files anew. Returns the folders in which something else happened.
+  std::set<Place> TakeEdits(const Burst& burst, std::vector<Edit>& edits);
+  bool Relist(const std::set<Place>& places, const Burst& burst);
+
+  const Project& project_;
+  ThreadPool& pool_;
+  const FolderHook hook_ = [this](uint32_t root, const Folder& folder) { Add(root, folder); };
+  File events_;
+  Listing listing_;
+  std::mutex mutex_;
+  std::unordered_map<int, std::set<Place>> places_;  // Links give one folder several.
+};
+
+}  // namespace assetc::tool
