@@ -88,7 +88,7 @@ size_t BlockEncoder::Encode(std::span<char> block, bool whole_asset) const {
       settings_.codec == Codec::kZstd
           ? CompressZstd(block, out, whole_asset ? dictionary_.get() : nullptr)
           : CompressLz4(block, out, settings_.small_memory ? LZ4HC_CLEVEL_DEFAULT : LZ4HC_CLEVEL_MIN);
-  // A smaller gain is not worth the time to decode, or the loss of zero-copy reads.
+  // A slight gain is not worth the time to decode, or the loss of zero-copy reads.
   if (size >= block.size() - block.size() / 32) return block.size();
   std::memcpy(block.data(), out.data(), size);
   return size;

@@ -3,7 +3,6 @@
 #include <zdict.h>
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
 #include "base/trace.h"
@@ -13,9 +12,18 @@ namespace assetc::tool {
 namespace {
 
 constexpr uint64_t kSmallestDictionary = 1 << 10;
-constexpr uint64_t kLargestDictionary = 32 << 10;
+constexpr uint64_t kLargestDictionary = 64 << 10;
 constexpr uint64_t kLargestSample = 32 << 10;
+constexpr size_t kTrialSize = 64 << 10;
 constexpr size_t kMostSamples = 512;
+
+// Each doubling saves about half as much as the one before, so the best size grows as the square root of what
+// it serves. It is a power of two, so that few edits change it.
+size_t CapacityFor(uint64_t total) {
+  uint64_t capacity = kLargestDictionary;
+  while (capacity * 16 > total || capacity * capacity > total * 1600) capacity /= 2;
+  return capacity;
+}
 
 struct Samples {
   std::string bytes;
@@ -59,8 +67,7 @@ std::string MakeDictionary(const Manifest& manifest, std::span<const Member> mem
     small.push_back(member);
     total += size;
   }
-  // A power of two, so that few edits change it.
-  const size_t capacity = std::min(kLargestDictionary, std::bit_floor(total / 16));
+  const size_t capacity = CapacityFor(total);
   if (capacity < kSmallestDictionary || small.size() < 16) return {};
 
   const std::span<Member> lowest = std::span(small).first(std::min(small.size(), kMostSamples));
@@ -70,7 +77,7 @@ std::string MakeDictionary(const Manifest& manifest, std::span<const Member> mem
   std::span<const Member> for_text = lowest.first(lowest.size() / 2);
   const Samples text = TakeSamples(for_text, capacity / 8, capacity, content);
   std::span<const Member> for_trial = lowest.subspan(text.sizes.size());
-  const Samples trial = TakeSamples(for_trial, kLargestSample, capacity * 2, content);
+  const Samples trial = TakeSamples(for_trial, kLargestSample, kTrialSize, content);
 
   std::string dictionary(capacity, '\0');
   const size_t size = ZDICT_finalizeDictionary(

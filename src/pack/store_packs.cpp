@@ -12,6 +12,7 @@ namespace assetc::tool {
 namespace {
 
 constexpr size_t kBatchSizePerThread = 2 << 20;
+constexpr size_t kLookAhead = 16;
 constexpr size_t kProgressStep = 256;
 
 // A pack's recipe is a hash of how its bytes are encoded, then a hash of what they are.
@@ -87,6 +88,9 @@ class PackStore {
     ingredients.reserve(size_t{planned.count} * 3);
     bool all_found = state.old != nullptr;
     for (uint32_t i = planned.first; i < planned.first + planned.count; ++i) {
+      // Members are in hash order, so each would wait for memory.
+      if (i + kLookAhead < plan_.members.size())
+        __builtin_prefetch(&manifest_.assets[plan_.members[i + kLookAhead].asset].content);
       const Manifest::Asset& asset = manifest_.assets[plan_.members[i].asset];
       ingredients.insert(ingredients.end(), {plan_.members[i].key, asset.content.low, asset.content.high});
       state.bytes += asset.size;

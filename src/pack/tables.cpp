@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
+#include "base/flat_index.h"
 #include "base/trace.h"
 #include "pack/block_encoder.h"
 
@@ -16,6 +16,7 @@ namespace {
 
 constexpr size_t kKeysPerAsset = 3;  // Its GUID, path and name.
 constexpr size_t kAssetsPerRun = 4096;
+constexpr uint32_t kPrefetchAhead = 16;  // For data that lies scattered in memory.
 
 void CheckLimit(uint64_t value, uint64_t limit, std::string_view what, std::string_view where = {}) {
   if (value <= limit) return;
@@ -103,20 +104,23 @@ format::Asset Tables::Describe(uint32_t number) const {
 // Numbers the types, places each asset in the data area, and returns the size of that.
 uint64_t Tables::Measure() {
   const size_t count = manifest_.assets.size() + overlay_.absent.size();
-  std::unordered_map<std::string_view, uint16_t> type_numbers;
+  FlatIndex type_numbers(std::min<size_t>(count, format::kMaxTypes + 1));
   uint64_t size = 0;
   extents_.reserve(count + 1);
   for (uint32_t number = 0; number < count; ++number) {
     const Manifest::Asset& asset = AssetAt(number);
+    if (number + kPrefetchAhead < count) __builtin_prefetch(AssetAt(number + kPrefetchAhead).type.data());
     CheckLimit(asset.path.size(), UINT16_MAX, "the length of the path", asset.path);
     CheckLimit(asset.extension.size(), UINT8_MAX, "the length of the extension", asset.path);
-    const auto [type, added] = type_numbers.try_emplace(asset.type, static_cast<uint16_t>(types_.size()));
-    if (added) {
+    const auto next_type = static_cast<uint32_t>(types_.size());
+    const uint32_t type = type_numbers.Insert(HashShort(asset.type), next_type,
+                                              [&](uint32_t other) { return types_[other] == asset.type; });
+    if (type == next_type) {
       types_.push_back(asset.type);
       CheckLimit(asset.type.size(), UINT16_MAX, "the length of the type", asset.path);
       CheckLimit(types_.size(), format::kMaxTypes, "the number of types", asset.path);
     }
-    extents_.push_back({static_cast<uint32_t>(size), type->second});
+    extents_.push_back({static_cast<uint32_t>(size), static_cast<uint16_t>(type)});
     const format::Asset record = Describe(number);
     const size_t link_size = (record.flags & format::Asset::kLinkFlags) != 0 ? 12 : 4;
     size += TextsSize(record) +
@@ -186,7 +190,10 @@ void Tables::WriteLabels(uint64_t* keys) {
     data += label.size;
   };
   for (const std::string_view type : types_) add(type, 0, format::Label::kType);
-  for (const Manifest::Alias& alias : manifest_.aliases) {
+  const std::vector<Manifest::Alias>& aliases = manifest_.aliases;
+  for (size_t i = 0; i < aliases.size(); ++i) {
+    if (i + kPrefetchAhead < aliases.size()) __builtin_prefetch(aliases[i + kPrefetchAhead].text.data());
+    const Manifest::Alias& alias = aliases[i];
     add(alias.text, alias.asset, alias.is_path ? format::Label::kPath : format::Label::kName);
     *keys++ = alias.is_path ? format::PathKey(alias.text) : format::NameKey(alias.text);
   }
@@ -238,6 +245,9 @@ void Tables::Finish(const PackPlan& plan, const StoredPacks& stored) {
 
   pool_.ParallelRanges(assets_.size(), kAssetsPerRun, [&](size_t begin, size_t end) {
     for (auto number = static_cast<uint32_t>(begin); number < end; ++number) {
+      if (number + kPrefetchAhead < plan.member_of.size()) {
+        __builtin_prefetch(&stored.members[plan.member_of[number + kPrefetchAhead]]);
+      }
       format::Location& location = locations[number];
       Place place;
       if (StateAt(number) == 0) {

@@ -17,6 +17,7 @@ namespace {
 
 // Raise this with any change to src/pack that changes the bytes of a build.
 constexpr int kWriterVersion = 1;
+constexpr size_t kWriteSize = 256 << 10;
 
 void Concurrently(ThreadPool& pool, const std::function<void()>& first, const std::function<void()>& second) {
   pool.ParallelFor(2, [&](size_t i) { (i == 0 ? first : second)(); });
@@ -30,7 +31,8 @@ bool HoldsAlready(const OutputFolder& folder, const std::string& name, std::stri
 void StageTable(const OutputFolder& folder, std::string_view name, std::string_view bytes) {
   const TraceSpan span("write table", name);
   File file = folder.Create(name);
-  file.Write(bytes);
+  // One huge write would make the kernel look for huge pages, which can take ten times as long.
+  for (size_t at = 0; at < bytes.size(); at += kWriteSize) file.Write(bytes.substr(at, kWriteSize));
   file.Close();
 }
 

@@ -32,7 +32,7 @@ Args BuildInto(const std::string& folder) {
   return {"build", "game", "-j", "1", "-o", folder + "/out", "--cache", folder + "/cache"};
 }
 
-FileTree CleanBuild(const Sandbox& box, int version) {
+FileTree CleanVersion(const Sandbox& box, int version) {
   WriteVersion(box, version);
   box.Remove("clean");
   REQUIRE(box.Assetc(BuildInto("clean")).code == 0);
@@ -60,8 +60,8 @@ TEST_CASE(
       GENERATE(CrashCase{"kill"}, CrashCase{"error"}, CrashCase{"full"}, CrashCase{"interrupt"},
                CrashCase{"kill", true}, CrashCase{"kill", false, true}, CrashCase{"error", false, true});
   const Sandbox box;
-  const FileTree old_build = test.first_build ? FileTree() : CleanBuild(box, 1);
-  const FileTree new_build = CleanBuild(box, 2);
+  const FileTree old_build = test.first_build ? FileTree() : CleanVersion(box, 1);
+  const FileTree new_build = CleanVersion(box, 2);
   int ended_old = 0;
   int ended_new = 0;
   for (int step = 1;; ++step) {

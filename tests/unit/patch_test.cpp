@@ -1,6 +1,8 @@
 // A build with its patches reads as the newest build does.
 #include "pack/patch.h"
 
+#include <assetc/asset_manager.h>
+
 #include <deque>
 #include <set>
 
@@ -12,6 +14,11 @@ namespace assetc::test {
 namespace {
 
 constexpr int kPatchIds = 24;
+
+struct Verse {
+  static constexpr const char* kAssetTypeName = "Verse";
+  std::string text;
+};
 
 // Few enough that paths move between assets, and that names become ambiguous and clear again.
 std::string PatchPath(uint64_t number) {
@@ -31,7 +38,7 @@ void EditAtRandom(FakeProject& project, std::mt19937_64& random) {
   if (action == 0) asset.path = free_path, asset.key_size = free_path.ends_with("#0");
   if (action == 1) asset.bytes = RandomText(random, random() % 8 == 0 ? 530'000 : random() % 500);
   if (action == 2) asset.bytes = project.assets.begin()->second.bytes;
-  if (action == 3) asset.type = random() % 2 == 0 ? "File" : "Texture";
+  if (action == 3 || action == 0) asset.type = random() % 3 == 0 ? "File" : Verse::kAssetTypeName;
   if (action == 4) asset.extension = asset.extension.empty() ? ".ktx2" : "";
   if (action == 5) asset.links.emplace_back(random() % kPatchIds, random() % 2);
   if (action == 6) asset.second_path = asset.second_path.empty() && taken.size() < 12 ? free_path : "";
@@ -67,9 +74,18 @@ std::vector<std::string> AllAnswers(const Archive& archive) {
   for (uint64_t number = 0; number < 36; ++number) add(archive.Find(PatchPath(number), &entry));
   for (int number = 0; number < 24; ++number) {
     const std::string name = "a" + std::to_string(number / 2) + (number % 2 == 0 ? "" : "#0");
-    for (const char* type : {"", "File", "Texture"}) add(archive.Find(name, type, &entry));
+    for (const char* type : {"", "File", Verse::kAssetTypeName}) add(archive.Find(name, type, &entry));
   }
   return answers;
+}
+
+std::vector<std::string> AllLoads(AssetManager& manager) {
+  std::vector<std::string> loads;
+  for (uint64_t number = 0; number < 36; ++number) {
+    const Verse* verse = manager.Load<Verse>(PatchPath(number).c_str());
+    loads.push_back(verse != nullptr ? tool::HashBytes(verse->text).Hex() : StatusName(manager.LastStatus()));
+  }
+  return loads;
 }
 
 TEST_CASE("an old build with a chain of patches reads the same as the new build") {
@@ -82,6 +98,13 @@ TEST_CASE("an old build with a chain of patches reads the same as the new build"
   project.Write(box.Path("build0"));
   std::deque<Archive> layers(1);
   REQUIRE(layers[0].Open(box.Path("build0").c_str()) == Status::kOk);
+  AssetManager::RegisterLoader(Verse::kAssetTypeName, nullptr, nullptr,
+                               [](const uint8_t* data, size_t size) -> void* {
+                                 return new Verse{{data, data + size}};
+                               });
+  AssetManager::SetLogHook(nullptr);
+  AssetManager game;
+  REQUIRE(game.LoadAssetRoot(box.Path("build0").c_str()));
 
   for (int version = 1; version <= 20; ++version) {
     CAPTURE(seed, version);
@@ -103,6 +126,10 @@ TEST_CASE("an old build with a chain of patches reads the same as the new build"
     Archive whole;
     REQUIRE(whole.Open(build.c_str()) == Status::kOk);
     REQUIRE(AllAnswers(patched) == AllAnswers(whole));
+    AssetManager reinstalled;
+    REQUIRE(reinstalled.LoadAssetRoot(build.c_str()));
+    REQUIRE(game.LoadAssetRoot(patch.c_str()));
+    REQUIRE(AllLoads(game) == AllLoads(reinstalled));
     if (edits == 0) CHECK(patched.Count() == 0);
   }
 }
