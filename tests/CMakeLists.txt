@@ -43,7 +43,7 @@ function(assetc_tests kind)
   endforeach()
 endfunction()
 
-assetc_tests(unit assetc_build)
+assetc_tests(unit assetc::asset_manager assetc_build)
 assetc_tests(cli)
 
 # The library that cli/crash_test.cpp preloads into assetc.

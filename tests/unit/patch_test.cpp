@@ -98,10 +98,9 @@ TEST_CASE("an old build with a chain of patches reads the same as the new build"
   project.Write(box.Path("build0"));
   std::deque<Archive> layers(1);
   REQUIRE(layers[0].Open(box.Path("build0").c_str()) == Status::kOk);
-  AssetManager::RegisterLoader(Verse::kAssetTypeName, nullptr, nullptr,
-                               [](const uint8_t* data, size_t size) -> void* {
-                                 return new Verse{{data, data + size}};
-                               });
+  AssetManager::RegisterLoader(Verse::kAssetTypeName, nullptr, nullptr, [](const uint8_t* data, size_t size) {
+    return new Verse{{data, data + size}};
+  });
   AssetManager::SetLogHook(nullptr);
   AssetManager game;
   REQUIRE(game.LoadAssetRoot(box.Path("build0").c_str()));
