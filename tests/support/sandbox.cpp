@@ -32,13 +32,14 @@ Child::~Child() {
 
 void Child::Signal(int signal) const { kill(pid_, signal); }
 
+std::string Child::OutSoFar() const { return tool::ReadFile(log_ + ".out"); }
+
 std::string Child::ErrSoFar() const { return tool::ReadFile(log_ + ".err"); }
 
 Outcome Child::Wait() {
   int status = 0;
   waitpid(std::exchange(pid_, 0), &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), tool::ReadFile(log_ + ".out"),
-          ErrSoFar()};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), OutSoFar(), ErrSoFar()};
 }
 
 Sandbox::Sandbox() : root_(fs::canonical(fs::temp_directory_path()) / "assetc-test-XXXXXX") {
@@ -120,6 +121,14 @@ std::optional<std::string> SharedData(std::string_view name) {
   if (fs::is_directory(folder)) return fs::canonical(folder);
   std::printf("skipped: %s is absent\n", folder.c_str());
   return std::nullopt;
+}
+
+bool Eventually(const std::function<bool()>& condition) {
+  for (int tries = 0; tries < 6000; ++tries) {
+    if (condition()) return true;
+    usleep(5000);
+  }
+  return false;
 }
 
 int64_t Int(const sdk::Value& value) {

@@ -4,6 +4,7 @@
 #include <assetc/value.h>
 #include <sys/types.h>
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,6 +32,7 @@ class Child {
   ~Child();
 
   void Signal(int signal) const;
+  std::string OutSoFar() const;
   std::string ErrSoFar() const;
   Outcome Wait();
 
@@ -72,6 +74,9 @@ std::string SourcePath(std::string_view relative);
 // A folder of public test data beside the repository. If it is absent this says so, and the test should
 // return.
 std::optional<std::string> SharedData(std::string_view name);
+
+// Polls until the condition holds, and gives up after half a minute.
+bool Eventually(const std::function<bool()>& condition);
 
 // Throws unless the value is an integer.
 int64_t Int(const sdk::Value& value);

@@ -1,0 +1,232 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/sources.h"
+
+namespace assetc::test {
+namespace {
+
+using Paths = SourceTree::Lines;
+
+// One field of each asset, by path.
+std::map<std::string, std::string> Listed(const SourceTree& tree, const char* field,
+                                          const std::string& platform = "generic") {
+  std::map<std::string, std::string> values;
+  for (const auto& [path, row] : tree.Assets(platform)) values[path] = row[field].Text();
+  return values;
+}
+
+void MakeLink(const Sandbox& box, const char* path, const char* target) {
+  REQUIRE(symlink(target, box.Path(path).c_str()) == 0);
+}
+
+TEST_CASE("With no config the sources are assets/, else the project, and the summary says which") {
+  const SourceTree box;
+  box.Write("notes.txt", "n");
+  CHECK_CONTAINS(box.Assetc({"build"}).out, "sources: .\n");
+  box.Build({"-o", "elsewhere", "--cache", "store"});
+  box.Build();
+  CHECK(box.Shipped() == Paths{"notes.txt"});
+  box.Write("Assets/a.png", "p");
+  CHECK_CONTAINS(box.Assetc({"build"}).out, "sources: Assets\n");
+  CHECK(box.Shipped() == Paths{"a.png"});
+}
+
+TEST_CASE("A code checkout is not packed whole") {
+  const SourceTree box;
+  box.Write("CMakeLists.txt", "");
+  const Outcome outcome = box.Assetc({"build"});
+  CHECK(outcome.code == 1);
+  CHECK_CONTAINS(outcome.err, "sources = ");
+  CHECK(box.Tree("").size() == 1);
+  CHECK(box.Assetc({"init"}).code == 0);
+  box.Write("assets/a.txt", "a");
+  box.Build({"--strict"});
+  CHECK(box.Shipped() == Paths{"a.txt"});
+  CHECK(box.Assetc({"init"}).code == 1);
+}
+
+TEST_CASE("A folder of assets that is called build is not dropped in silence") {
+  const SourceTree tree;
+  tree.Write("build/icons/wall.png", "w");
+  CHECK_CONTAINS(tree.Messages(), "build/icons:0:0: warning: left out");
+}
+
+TEST_CASE("Litter, build folders and ignored files are no sources") {
+  const SourceTree tree({{"a.txt", "a"},
+                         {".git/config", ""},
+                         {"a.txt~", ""},
+                         {"sub/#b#", ""},
+                         {"sub/Thumbs.db", ""},
+                         {"out/CMakeCache.txt", ""},
+                         {"out/game.o", ""},
+                         {"art/x.PSD", ""},
+                         {"art/x.PSD.assetinfo", "{}"},
+                         {"raw/deep/y.wav", ""},
+                         {"art/z.kra", ""}});
+  tree.Write("assetc.toml", "\xef\xbb\xbfignore = ['**/*.{psd,kra}', ' raw\\ ']\r\n");
+  CHECK(tree.Messages().empty());
+  CHECK(tree.Shipped() == Paths{"a.txt"});
+}
+
+TEST_CASE("Secrets, stray links and special files are left out with a warning") {
+  const std::string body = std::string(64, 'Q') + "\n";
+  const std::string begin = "-----BEGIN ";
+  const SourceTree tree(
+      {{"release.keystore", "k"},
+       {"server.pem", begin + "RSA PRIVATE KEY-----\n" + body},
+       {"account.json", R"({"key": ")" + begin + "PRIVATE KEY-----\\n" + std::string(64, 'Q') + "\"}"},
+       {"ca.pem", begin + "CERTIFICATE-----\n" + body},
+       {"sub/real.txt", "r"}});
+  tree.Write("secret.txt", "s");
+  MakeLink(tree, "assets/out.txt", "../secret.txt");
+  MakeLink(tree, "assets/dangling.txt", "nothing");
+  MakeLink(tree, "assets/sub/loop", "..");
+  MakeLink(tree, "assets/alias", "sub/real.txt");
+  REQUIRE(mkfifo(tree.Path("assets/pipe").c_str(), 0600) == 0);
+  const std::string messages = tree.Messages();
+  for (const std::string name :
+       {"release.keystore", "server.pem", "account.json", "out.txt", "dangling.txt", "sub/loop", "pipe"}) {
+    CHECK_CONTAINS(messages, name + ":0:0: warning: left out");
+  }
+  CHECK(tree.Shipped() == Paths{"alias", "ca.pem", "sub/real.txt"});
+}
+
+TEST_CASE("Every fault is reported in one run, and the last good output stays") {
+  const SourceTree tree({std::pair("Textures/rock.png", "r")});
+  tree.Build();
+  const auto good = tree.Tree("build");
+  tree.Put("hero.png", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n");
+  tree.Put("comma.json", "[1,\n]");
+  tree.Put(
+      "typo.json",
+      "[\n {\"$asset\": \"Textures/rokc.png\"},\n {\"$asset\": \"rock.png\"}, {\"$asset\": \"comma.json\"}]");
+  tree.Put("Same.txt", "1");
+  tree.Put("same.TXT", "2");
+  tree.Put("caf\xe9.txt", "3");
+  const Outcome outcome = tree.Assetc({"build"});
+  CHECK(outcome.code == 1);
+  CHECK_CONTAINS(outcome.err, "assets/hero.png: error: this is a Git LFS pointer");
+  CHECK_CONTAINS(outcome.err, "assets/comma.json:1:3: error: ");
+  CHECK_CONTAINS(outcome.err, "error: 'Textures/rokc.png' does not exist; did you mean 'Textures/rock.png'?");
+  CHECK_CONTAINS(outcome.err, "error: 'rock.png' does not exist; did you mean 'Textures/rock.png'?");
+  CHECK_CONTAINS(outcome.err, "assets/typo.json:3:");
+  CHECK_CONTAINS(outcome.err, "assets/same.TXT: error: its path differs from 'assets/Same.txt'");
+  CHECK_CONTAINS(outcome.err, "assets/caf\\xe9.txt: error: its name is not UTF-8");
+  CHECK_CONTAINS(outcome.out, "6 errors");
+  CHECK((tree.Tree("build") == good));
+}
+
+TEST_CASE("Each fault of the config has its place and a suggestion") {
+  const SourceTree tree({std::pair("a.txt", "a")});
+  tree.Write(
+      "assetc.toml",
+      "source = ['assets']\n[platforms.x]\npreset = 'moblie'\nbudget = 'lots'\n"
+      "[[rules]]\nmatch = '*'\nplatforms = ['desktp']\nbuilder = 'cpoy'\nshipp = false\ntextur = {}\n");
+  const std::string messages = tree.Messages();
+  CHECK_CONTAINS(messages, "assetc.toml:1:1: error: unknown key 'source'; did you mean 'sources'?");
+  CHECK_CONTAINS(messages, "assetc.toml:3:10: error: 'preset' is 'moblie'");
+  CHECK_CONTAINS(messages, "assetc.toml:4:10: error: 'budget' must be a size");
+  for (const char* word : {"'desktop'?", "'copy'?", "'ship'?", "'texture'?"}) CHECK_CONTAINS(messages, word);
+}
+
+TEST_CASE("Wrong calls exit with 2") {
+  const SourceTree tree({std::pair("a.txt", "a")});
+  for (const Args& call : std::vector<Args>{{"biuld"},
+                                            {"build", "nowhere"},
+                                            {"build", "-p", "moblie"},
+                                            {"build", "--frob"},
+                                            {"build", "--memory", "lots"},
+                                            {"cache", "wipe"},
+                                            {}}) {
+    CAPTURE(call);
+    const Outcome outcome = tree.Assetc(call);
+    CHECK(outcome.code == 2);
+    CHECK(outcome.out.empty());
+  }
+  CHECK_FALSE(tree.Exists(".assetc"));
+}
+
+TEST_CASE("Later rules win, a sidecar wins over rules, and the first source root wins") {
+  const SourceTree tree({{"ui/a.png", "a"},
+                         {"ui/b.png", "b"},
+                         {"ui/c.png", "c"},
+                         {"raw.json", "[1,]"},
+                         {"x.ogg", "x"},
+                         {"ui/c.png.assetinfo", R"({"settings": {"type": "Own"}})"}});
+  tree.Write("common/UI/A.png", "shadowed");
+  tree.Write("assetc.toml",
+             "sources = ['assets', 'common']\n[platforms.pocket]\ntags = ['small']\n"
+             "[[rules]]\nmatch = 'UI/**'\ntype = 'Sprite'\n"
+             "[[rules]]\nmatch = 'ui/b.*'\nplatforms = ['small']\ntype = 'Icon'\n"
+             "[[rules]]\nmatch = 'raw.json'\nbuilder = 'copy'\n");
+  tree.Build({"-p", "generic", "-p", "pocket"});
+  std::map<std::string, std::string> types = {{"raw.json", "File"},
+                                              {"ui/a.png", "Sprite"},
+                                              {"ui/b.png", "Sprite"},
+                                              {"ui/c.png", "Own"},
+                                              {"x.ogg", "Sound"}};
+  CHECK(Listed(tree, "type") == types);
+  types["ui/b.png"] = "Icon";
+  CHECK(Listed(tree, "type", "pocket") == types);
+  CHECK(tree.Assetc({"cat", "build/generic", "ui/a.png"}).out == "a");
+}
+
+TEST_CASE("A sidecar gives the GUID, and a file that only has its extension is an asset") {
+  const std::string guid = "7a963cfa-e272-4073-82f6-d2b88ec4049a";
+  const SourceTree tree(
+      {{"hero.bin", "h"},
+       {"hero.bin.data",
+        "\xef\xbb\xbf\r\n{\"guid\": \"7A963CFA-E272-4073-82F6-D2B88EC4049A\", \"other\": 1}"},
+       {"model.onnx", "m"},
+       {"model.onnx.data", "\x01weights"},
+       {"alone.data", "{}"},
+       {"uses.json", R"({"$asset": "HERO.bin"})"}});
+  tree.Build();
+  CHECK(tree.Shipped() == Paths{"alone.data", "hero.bin", "model.onnx", "model.onnx.data", "uses.json"});
+  CHECK(Listed(tree, "guid").at("hero.bin") == guid);
+  CHECK(tree.Data("uses.json") == "\"" + guid + "\"");
+
+  tree.Put("model.onnx.assetinfo", R"({"guid": ")" + guid + "\"}");
+  CHECK_CONTAINS(tree.Messages(), "'hero.bin' and 'model.onnx' have the same GUID");
+  tree.Put("model.onnx.assetinfo", "<<<<<<< HEAD\n{}");
+  CHECK_CONTAINS(tree.Messages(), "model.onnx.assetinfo:1:1: error: ");
+  tree.Put("model.onnx.assetinfo", "{\n  \"guid\": \"7\"}");
+  CHECK_CONTAINS(tree.Messages(), "model.onnx.assetinfo:2:3: error: 'guid' must be");
+}
+
+TEST_CASE("The default GUID is fixed by the path, in any case and Unicode form") {
+  const SourceTree composed({std::pair("Caf\xc3\xa9/Rock.png", "r")});
+  const SourceTree decomposed({std::pair("cafe\xcc\x81/ROCK.png", "r")});
+  composed.Build();
+  decomposed.Build();
+  // The XXH3-128 of "café/rock.png", as xxhsum -H2 prints it. Games keep these in saved files.
+  const std::string guid = "64a15f8b-887b-b27e-db50-1b5a47afa0a7";
+  CHECK(Listed(composed, "guid").at("Caf\xc3\xa9/Rock.png") == guid);
+  CHECK(Listed(decomposed, "guid").at("caf\xc3\xa9/ROCK.png") == guid);
+}
+
+TEST_CASE("The same sources give the same bytes at any path, -j, locale and order of creation") {
+  const SourceTree box;
+  for (int i = 0; i < 600; ++i) {
+    for (const auto& [project, n] : {std::pair("one/", i), std::pair("an other/place/", 599 - i)}) {
+      box.Write(project + ("assets/f" + std::to_string(n % 7)) + "/I" + std::to_string(n) + ".json",
+                R"({"x": 0.)" + std::to_string(n) +
+                    R"(, "next": {"$asset": "f0/i0.json"}, "text": "the same in each"})");
+    }
+  }
+  CHECK(box.Assetc({"build", "one", "-j1"}, {"LC_ALL=C"}).code == 0);
+  CHECK(box.Assetc({"build", "an other/place", "-j5"}, {"LC_ALL=tr_TR.UTF-8", "TZ=Asia/Tokyo"}).code == 0);
+  CHECK((box.Tree("one/build") == box.Tree("an other/place/build")));
+}
+
+TEST_CASE("Diagnostics stay text on a terminal, and become annotations under GitHub Actions") {
+  const SourceTree tree({std::pair("a,b\x1b[2J.json", "[1,]")});
+  const Outcome outcome = tree.Assetc({"build"}, {"GITHUB_ACTIONS=true", "GITHUB_WORKSPACE=" + tree.Path()});
+  CHECK(outcome.err.find('\x1b') == std::string::npos);
+  CHECK_CONTAINS(outcome.err, "\n::error file=assets/a%2Cb");
+  CHECK_CONTAINS(outcome.err, ",line=1,col=3::");
+}
+
+}  // namespace
+}  // namespace assetc::test

@@ -1,0 +1,130 @@
+// The algorithms under the build, each against a simpler way of getting the same answer.
+#include <fnmatch.h>
+
+#include <atomic>
+#include <random>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/thread_pool.h"
+#include "graph/components.h"
+#include "project/glob.h"
+#include "project/path.h"
+#include "support/catch.h"
+
+namespace assetc::tool {
+namespace {
+
+// `**` by trying every split, and the C library's matcher for the rest.
+bool MatchesSlowly(const std::string& pattern, const std::string& path) {
+  const size_t deep = pattern.find("**/");
+  if (deep == std::string::npos) return fnmatch(pattern.c_str(), path.c_str(), FNM_PATHNAME) == 0;
+  std::string folders;
+  for (int depth = 0; depth < 6; ++depth, folders += "*/") {
+    if (MatchesSlowly(pattern.substr(0, deep) + folders + pattern.substr(deep + 3), path)) return true;
+  }
+  return false;
+}
+
+TEST_CASE("Globs agree with fnmatch") {
+  std::mt19937 random(1);
+  const auto make = [&](const std::vector<std::string>& folders, const std::vector<std::string>& names) {
+    std::string text;
+    for (size_t depth = random() % 4; depth > 0; --depth) text += folders[random() % folders.size()] + "/";
+    return text + names[random() % names.size()];
+  };
+  const std::vector<std::string> parts = {"a", "b", "ab", "aab", "ba"};
+  int matches = 0;
+  for (int i = 0; i < 20000; ++i) {
+    const std::string pattern =
+        make({"a", "*", "**", "**", "a*", "*b", "?b", "*a*"}, {"*", "a*b", "*b", "?", "ab"});
+    const std::string path = make(parts, parts);
+    const bool expected = MatchesSlowly(pattern, path);
+    matches += expected ? 1 : 0;
+    if (Glob::Anchored(pattern).Matches(path) != expected) FAIL(pattern << " on " << path);
+  }
+  CHECK(matches > 1000);
+}
+
+TEST_CASE("Patterns take braces, either slash and any letter case") {
+  CHECK(Glob::Loose("*.{PNG,jpg}").Matches("a/b/C.png"));
+  CHECK(Glob::Loose("ui\\").Matches("menu/UI/deep/a.png"));
+  CHECK_FALSE(Glob::Loose("ui/*.png").Matches("menu/ui/a.png"));
+  CHECK(Glob::Anchored("caf?/**").Matches("caf\xc3\xa9/a/b"));
+  CHECK(Glob::Wildcard("a%.txt").Matches("a/b/c.txt"));
+  CHECK_FALSE(Glob::Anchored("**a**a**a**a**a**a**a**a**c*").Matches(std::string(4000, 'a')));
+}
+
+TEST_CASE("A path has one spelling") {
+  CHECK(CleanPath("\\a\\\\b/./c/../d/") == "a/b/d");
+  CHECK(CleanPath("a/../../../b") == "../../b");
+  CHECK(ResolvePath("..\\x.png", "a/b/c.json") == "a/x.png");
+  CHECK(ResolvePath(".hidden/x", "a/c.json") == ".hidden/x");
+  CHECK(ResolvePath("..", "c.json") == "..");
+}
+
+TEST_CASE("Components hold just the vertices that reach each other, and come after what they lead to") {
+  std::mt19937 random(2);
+  constexpr uint32_t kSize = 12;
+  for (int round = 0; round < 100; ++round) {
+    Adjacency graph;
+    bool reaches[kSize][kSize] = {};
+    for (uint32_t from = 0; from < kSize; graph.EndVertex(), ++from) {
+      reaches[from][from] = true;
+      for (size_t edges = random() % 3; edges > 0; --edges)
+        reaches[from][graph.to.emplace_back(random() % kSize)] = true;
+    }
+    for (uint32_t via = 0; via < kSize; ++via) {
+      for (auto& row : reaches) {
+        for (uint32_t to = 0; to < kSize; ++to) row[to] = row[to] || (row[via] && reaches[via][to]);
+      }
+    }
+    const Components components = FindComponents(graph);
+    for (uint32_t a = 0; a < kSize; ++a) {
+      for (uint32_t b = 0; b < kSize; ++b) {
+        if (!reaches[a][b] && components.of[a] == components.of[b]) FAIL("joined");
+        if (reaches[a][b] && components.of[a] < components.of[b]) FAIL("out of order");
+      }
+    }
+  }
+  SUCCEED();
+}
+
+TEST_CASE("A loop of 100,000 is found without recursion, and told briefly") {
+  Adjacency ring;
+  for (uint32_t vertex = 0; vertex < 100'000; ring.EndVertex(), ++vertex)
+    ring.to.push_back((vertex + 1) % 100'000);
+  const auto loops = FindLoops(ring, FindComponents(ring));
+  REQUIRE(loops.size() == 1);
+  const std::string text = DescribeLoop(loops[0], [](uint32_t vertex) { return std::to_string(vertex); });
+  CHECK(text.starts_with("0 -> 1 -> 2"));
+  CHECK(text.ends_with("99999 -> 0"));
+  CHECK(text.size() < 300);
+}
+
+TEST_CASE("Nested parallel loops run each index once, and pass on an exception") {
+  ThreadPool pool(4);
+  std::vector<std::atomic<int>> runs(2500);
+  pool.ParallelFor(
+      50, [&](size_t outer) { pool.ParallelFor(50, [&](size_t inner) { ++runs[outer * 50 + inner]; }); });
+  CHECK(std::ranges::all_of(runs, [](const std::atomic<int>& count) { return count == 1; }));
+  const auto fail_inside = [&](size_t outer) {
+    pool.ParallelFor(9, [&](size_t inner) {
+      if (outer == 5 && inner == 5) throw Error("five");
+    });
+  };
+  CHECK_THROWS_AS(pool.ParallelFor(9, fail_inside), Error);
+}
+
+TEST_CASE("A stamp from the same clock tick as a scan is not trusted") {
+  constexpr int64_t kSecond = 1'000'000'000;
+  const Stamp fine{.changed_ns = 100 * kSecond + 1};
+  CHECK_FALSE(fine.SettledAt(fine.changed_ns + kSecond / 100));
+  CHECK(fine.SettledAt(fine.changed_ns + kSecond / 10));
+  const Stamp coarse{.changed_ns = 100 * kSecond};
+  CHECK_FALSE(coarse.SettledAt(102 * kSecond));
+  CHECK(coarse.SettledAt(104 * kSecond));
+}
+
+}  // namespace
+}  // namespace assetc::tool
