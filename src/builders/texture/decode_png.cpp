@@ -55,14 +55,16 @@ Image DecodePng(std::string_view file, const sdk::Context& context) {
                              SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE));
   Image image({header.width, header.height});
   // An interlaced file comes back to each row several times.
-  for (spng_row_info next{};;) {
+  int status = 0;
+  for (spng_row_info next{}; status == 0 && (status = spng_get_row_info(reader.get(), &next)) == 0;) {
     StopIfCancelled(context);
-    CheckPng(spng_get_row_info(reader.get(), &next));
     const std::span<Pixel> row = image.Row(next.row_num);
-    const int status = spng_decode_row(reader.get(), row.data(), row.size_bytes());
-    if (status == SPNG_EOI) return image;
-    CheckPng(status);
+    status = spng_decode_row(reader.get(), row.data(), row.size_bytes());
   }
+  if (status != SPNG_EOI) CheckPng(status);
+  // The checksum of the last pixels is read with what follows them. Nothing else there matters.
+  if (spng_decode_chunks(reader.get()) == SPNG_ECHUNK_CRC) CheckPng(SPNG_ECHUNK_CRC);
+  return image;
 }
 
 }  // namespace assetc::builders
