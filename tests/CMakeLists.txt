@@ -45,6 +45,7 @@ endfunction()
 
 assetc_tests(unit assetc::asset_manager assetc_build)
 assetc_tests(cli)
+add_subdirectory(media)
 
 # The library that cli/crash_test.cpp preloads into assetc.
 add_library(assetc_write_faults MODULE fault/write_faults.cpp)
