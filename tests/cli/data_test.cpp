@@ -149,6 +149,8 @@ TEST_CASE("a file's content decides whether it is data, and its type") {
   for (const std::string path : {"unity.asset", "binary.asset", "ogre.scene"}) {
     CHECK(tree.Assetc({"cat", "build/generic", path}).out == tree.Read("assets/" + path));
   }
+  tree.Put("a.asset", "\r\n");
+  CHECK(tree.Messages() == "a.asset:0:0: warning: the file is empty, so it is copied and not compiled\n");
 }
 
 const std::string kRockGuid = "7a963cfa-e272-4073-82f6-d2b88ec4049a";

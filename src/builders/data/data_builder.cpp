@@ -56,7 +56,13 @@ class DataBuilder : public sdk::Builder {
 
   void CreateJobs(sdk::PlanContext& context) const override {
     const std::string_view path = context.SourcePath();
-    if (!HasExtension(path, ".json") && OpeningCharacter(context) != '{') return context.Decline();
+    if (!HasExtension(path, ".json") && OpeningCharacter(context) != '{') {
+      // No engine writes an empty file of these kinds, but a failed save does.
+      if (context.SourceSize() < 16 && Trim(sdk::WithoutBom(context.Source())).empty()) {
+        context.Warning({}, "the file is empty, so it is copied and not compiled");
+      }
+      return context.Decline();
+    }
     if (!CheckTextSize(context)) return;
     std::optional<CompiledData> data = CompileData(context);
     if (!data) return;
