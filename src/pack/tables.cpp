@@ -130,7 +130,7 @@ uint64_t Tables::Measure() {
   for (const std::string_view type : types_) size += type.size();
   for (const Manifest::Alias& alias : manifest_.aliases) {
     CheckLimit(alias.text.size(), UINT16_MAX, "the length of a second name", AssetAt(alias.asset).path);
-    size += alias.text.size();
+    if (AssetAt(alias.asset).path.rfind(alias.text) == std::string_view::npos) size += alias.text.size();
   }
   const size_t label_count = types_.size() + manifest_.aliases.size();
   CheckLimit(count + label_count, format::kMaxTargets, "the number of assets, types and second names");
@@ -185,9 +185,16 @@ void Tables::WriteLabels(uint64_t* keys) {
   uint32_t data = extents_.back().data;
   const auto add = [&](std::string_view text, uint32_t asset, format::Label::Role role) {
     format::Label& label = labels_[number] = {data, asset, static_cast<uint16_t>(text.size()), role};
+    // A second name is often part of the asset's path, and then takes no room of its own.
+    const size_t in_path =
+        role == format::Label::kType ? std::string_view::npos : AssetAt(asset).path.rfind(text);
+    if (in_path != std::string_view::npos) {
+      label.data = extents_[asset].data + static_cast<uint32_t>(in_path);
+    } else {
+      Put(data_ + data, text);
+      data += label.size;
+    }
     label.check = format::LabelCheck(number++, label, text);
-    Put(data_ + data, text);
-    data += label.size;
   };
   for (const std::string_view type : types_) add(type, 0, format::Label::kType);
   const std::vector<Manifest::Alias>& aliases = manifest_.aliases;
