@@ -262,95 +262,94 @@ uint64_t BlockCheck(uint64_t number, uint64_t content, uint64_t checksum) {
 
 namespace {
 
+using detail::Source;
 using format::Asset;
 using format::Label;
 
 // The stack that a pass over a table takes when it is read through a callback.
 constexpr size_t kPieceSize = 32;
 
-struct Source {
-  const char* name;
-  const MemoryFile* file;  // Null if the callback serves it.
-  ReadCallback read;
-  void* context;
-
-  // Points at the bytes: in place if they are in memory, else in `scratch`.
-  Status Get(uint64_t offset, size_t size, void* scratch, const void** bytes) const {
-    if (file == nullptr) {
-      *bytes = scratch;
-      return size == 0 || read(context, name, offset, scratch, size) ? Status::kOk : Status::kIoError;
-    }
-    if (offset > file->size || size > file->size - offset) return Status::kCorrupt;
-    *bytes = static_cast<const uint8_t*>(file->data) + offset;
-    return Status::kOk;
+// Points at the bytes: in place if they are in memory, else in `scratch`.
+inline Status Get(const Source& source, uint64_t offset, size_t size, void* scratch, const void** bytes) {
+  const MemoryFile* const file = source.file;
+  if (file == nullptr) {
+    *bytes = scratch;
+    const bool read = size == 0 || source.read(source.context, source.name, offset, scratch, size);
+    return read ? Status::kOk : Status::kIoError;
   }
+  if (offset > file->size || size > file->size - offset) return Status::kCorrupt;
+  *bytes = static_cast<const uint8_t*>(file->data) + offset;
+  return Status::kOk;
+}
 
-  Status Copy(uint64_t offset, void* out, size_t size) const {
+inline Status Copy(const Source& source, uint64_t offset, void* out, size_t size) {
+  const void* bytes = nullptr;
+  ASSETC_TRY(Get(source, offset, size, out, &bytes));
+  if (bytes != out) std::memcpy(out, bytes, size);
+  return Status::kOk;
+}
+
+template <typename Record>
+Status Load(const Source& source, uint64_t array, uint32_t number, Record* record) {
+  return Copy(source, array + uint64_t{number} * sizeof *record, record, sizeof *record);
+}
+
+// Calls visit(bytes, their position, their count), and gives kNotFound if that returns false.
+template <typename Visit>
+Status Scan(const Source& source, uint64_t offset, size_t size, Visit visit) {
+  uint8_t scratch[kPieceSize];
+  for (size_t at = 0, count = 0; at < size; at += count) {
+    count = source.file != nullptr ? size : std::min(size - at, sizeof scratch);
     const void* bytes = nullptr;
-    ASSETC_TRY(Get(offset, size, out, &bytes));
-    if (file != nullptr) std::memcpy(out, bytes, size);
-    return Status::kOk;
+    ASSETC_TRY(Get(source, offset + at, count, scratch, &bytes));
+    if (!visit(bytes, at, count)) return Status::kNotFound;
   }
+  return Status::kOk;
+}
 
-  template <typename Record>
-  Status Load(uint64_t array, uint64_t number, Record* record) const {
-    return Copy(array + number * sizeof *record, record, sizeof *record);
-  }
+// Whether the check that has reached `state` ends as `check` over these bytes.
+inline Status Verify(const Source& source, uint64_t state, uint64_t offset, size_t size, uint32_t check) {
+  ASSETC_TRY(Scan(source, offset, size, [&](const void* bytes, size_t, size_t count) {
+    state = Mix(state, bytes, count);
+    return true;
+  }));
+  return Finish(state) == check ? Status::kOk : Status::kCorrupt;
+}
 
-  // Calls visit(bytes, their position, their count) until that returns false.
-  template <typename Visit>
-  Status Scan(uint64_t offset, uint64_t size, Visit visit) const {
-    uint8_t scratch[kPieceSize];
-    const size_t step = file != nullptr ? size_t{1} << 30 : sizeof scratch;
-    for (uint64_t at = 0; at < size; at += step) {
-      const auto count = static_cast<size_t>(std::min<uint64_t>(size - at, step));
-      const void* bytes = nullptr;
-      ASSETC_TRY(Get(offset + at, count, scratch, &bytes));
-      if (!visit(bytes, static_cast<size_t>(at), count)) return Status::kNotFound;
-    }
-    return Status::kOk;
-  }
+// kNotFound if the text at `offset` is another.
+inline Status Compare(const Source& source, uint64_t offset, size_t size, std::string_view text, bool fold) {
+  if (size != text.size()) return Status::kNotFound;
+  return Scan(source, offset, size, [&](const void* bytes, size_t at, size_t count) {
+    return std::memcmp(bytes, text.data() + at, count) == 0 ||
+           (fold && SameFolded(bytes, text.data() + at, count));
+  });
+}
 
-  // Whether the check that has reached `state` ends as `check` over these bytes.
-  Status Verify(uint64_t state, uint64_t offset, uint64_t size, uint32_t check) const {
-    ASSETC_TRY(Scan(offset, size, [&](const void* bytes, size_t, size_t count) {
-      state = Mix(state, bytes, count);
-      return true;
-    }));
-    return Finish(state) == check ? Status::kOk : Status::kCorrupt;
+// Whether the bytes from `offset` to `end` have this format::Checksum.
+Status HasChecksum(const Source& source, uint64_t offset, uint64_t end, uint64_t checksum) {
+  uint8_t scratch[512];
+  const void* bytes = nullptr;
+  if (source.file != nullptr || end - offset <= sizeof scratch) {
+    ASSETC_TRY(Get(source, offset, static_cast<size_t>(end - offset), scratch, &bytes));
+    return format::Checksum(bytes, static_cast<size_t>(end - offset)) == checksum ? Status::kOk
+                                                                                  : Status::kCorrupt;
   }
+  // Past 240 bytes XXH3-64 is the same number. Streaming XXH3-128 would make Checksum itself larger in flash.
+  XXH3_state_t state;
+  XXH3_64bits_reset(&state);
+  for (size_t count = 0; offset < end; offset += count) {
+    count = static_cast<size_t>(std::min<uint64_t>(end - offset, sizeof scratch));
+    ASSETC_TRY(Get(source, offset, count, scratch, &bytes));
+    XXH3_64bits_update(&state, bytes, count);
+  }
+  return XXH3_64bits_digest(&state) == checksum ? Status::kOk : Status::kCorrupt;
+}
 
-  // kNotFound if the text at `offset` is another.
-  Status Compare(uint64_t offset, size_t size, std::string_view text, bool fold) const {
-    if (size != text.size()) return Status::kNotFound;
-    return Scan(offset, size, [&](const void* bytes, size_t at, size_t count) {
-      return fold ? SameFolded(bytes, text.data() + at, count)
-                  : std::memcmp(bytes, text.data() + at, count) == 0;
-    });
-  }
-
-  // Whether the bytes from `offset` to `end` have this format::Checksum.
-  Status HasChecksum(uint64_t offset, uint64_t end, uint64_t checksum) const {
-    XXH3_state_t state;
-    XXH3_128bits_reset(&state);
-    uint8_t scratch[512];
-    while (offset < end) {
-      const auto count =
-          static_cast<size_t>(std::min<uint64_t>(end - offset, file ? file->size : sizeof scratch));
-      const void* bytes = nullptr;
-      ASSETC_TRY(Get(offset, count, scratch, &bytes));
-      XXH3_128bits_update(&state, bytes, count);
-      offset += count;
-    }
-    return XXH3_128bits_digest(&state).low64 == checksum ? Status::kOk : Status::kCorrupt;
-  }
-
-  Status HasSize(uint64_t size) const {
-    if (file != nullptr) return file->size == size ? Status::kOk : Status::kCorrupt;
-    uint8_t last = 0;
-    return Copy(size - 1, &last, 1);
-  }
-};
+Status HasSize(const Source& source, uint64_t size) {
+  if (source.file != nullptr) return source.file->size == size ? Status::kOk : Status::kCorrupt;
+  uint8_t last = 0;
+  return Copy(source, size - 1, &last, 1);
+}
 
 constexpr size_t TextsSize(const Asset& asset) {
   return size_t{asset.path_size} + asset.extension_size +
@@ -532,9 +531,6 @@ class MappedFolder {
 // ---- The archive's internals: its tables, opening, searching and reading
 
 struct Archive::Impl {
-  static Source Table(const Archive& a) { return {format::kTableFile, a.table_, a.read_, a.context_}; }
-  static Source Index(const Archive& a) { return {format::kIndexFile, a.index_, a.read_, a.context_}; }
-
   static uint64_t LabelsAt(const Archive& a) { return kBody + uint64_t{a.asset_count_} * sizeof(Asset); }
   static uint64_t BucketsAt(const Archive& a) {
     return LabelsAt(a) + uint64_t{a.label_count_} * sizeof(Label);
@@ -551,14 +547,14 @@ struct Archive::Impl {
   static Status LoadAsset(const Archive& a, uint32_t number, Asset* asset, Entry* entry) {
     if (number >= a.asset_count_) return Status::kCorrupt;
     format::Location location;
-    ASSETC_TRY(Table(a).Load(kBody, number, asset));
-    ASSETC_TRY(Index(a).Load(LocationsAt(a), number, &location));
+    ASSETC_TRY(Load(a.table_, kBody, number, asset));
+    ASSETC_TRY(Load(a.index_, LocationsAt(a), number, &location));
     format::WideLocation place{location.offset, location.size, location.stored};
     if (location.size == format::Location::kWide) {
-      ASSETC_TRY(Index(a).Load(WideLocationsAt(a), location.offset, &place));
+      ASSETC_TRY(Load(a.index_, WideLocationsAt(a), location.offset, &place));
     }
-    ASSETC_TRY(Table(a).Verify(MixAsset(number, *asset, location, place), DataAt(a) + asset->data,
-                               TextsSize(*asset), asset->check));
+    ASSETC_TRY(Verify(a.table_, MixAsset(number, *asset, location, place), DataAt(a) + asset->data,
+                      TextsSize(*asset), asset->check));
     if (NameOffset(*asset) + asset->name_size > TextsSize(*asset) || place.stored > place.size) {
       return Status::kCorrupt;
     }
@@ -579,23 +575,23 @@ struct Archive::Impl {
 
   static Status LoadLabel(const Archive& a, uint32_t number, Label* label) {
     if (number >= a.label_count_) return Status::kCorrupt;
-    ASSETC_TRY(Table(a).Load(LabelsAt(a), number, label));
-    return Table(a).Verify(MixRecord(number, *label), DataAt(a) + label->data, label->size, label->check);
+    ASSETC_TRY(Load(a.table_, LabelsAt(a), number, label));
+    return Verify(a.table_, MixRecord(number, *label), DataAt(a) + label->data, label->size, label->check);
   }
 
   static Status MatchType(const Archive& a, const Asset& asset, std::string_view type) {
     if (type.empty()) return Status::kOk;
     Label label;
     ASSETC_TRY(LoadLabel(a, asset.type, &label));
-    const Status status = Table(a).Compare(DataAt(a) + label.data, label.size, type, false);
+    const Status status = Compare(a.table_, DataAt(a) + label.data, label.size, type, false);
     return status == Status::kNotFound ? Status::kWrongType : status;
   }
 
   static Status GetText(const Archive& a, uint32_t data, size_t size, char* buffer, size_t capacity,
                         const char** text) {
-    if (a.table_ == nullptr && size > capacity) return Status::kBufferTooSmall;
+    if (a.table_.file == nullptr && size > capacity) return Status::kBufferTooSmall;
     const void* bytes = nullptr;
-    ASSETC_TRY(Table(a).Get(DataAt(a) + data, size, buffer, &bytes));
+    ASSETC_TRY(Get(a.table_, DataAt(a) + data, size, buffer, &bytes));
     *text = static_cast<const char*>(bytes);
     return Status::kOk;
   }
@@ -609,15 +605,15 @@ struct Archive::Impl {
 
   static Status OpenPack(const Archive& a, uint32_t number, PackInfo* pack, Source* source) {
     if (number >= a.pack_count_) return Status::kCorrupt;
-    *source = {pack->name.text, nullptr, a.read_, a.context_};
+    *source = {pack->name.text, nullptr, a.table_.read, a.table_.context};
     if (a.mapped_) {
       // Open checked the record, and its name is no longer needed.
       source->file = &a.files_[kTables + number];
-      return Index(a).Load(kBody, number, pack);
+      return Load(a.index_, kBody, number, pack);
     }
     ASSETC_TRY(a.PackAt(number, pack));
     source->file = FindFile(a, pack->name.text);
-    return source->file != nullptr || a.read_ != nullptr ? Status::kOk : Status::kIoError;
+    return source->file != nullptr || a.table_.read != nullptr ? Status::kOk : Status::kIoError;
   }
 
   static constexpr uint64_t kBody = sizeof(format::Header);
@@ -633,7 +629,7 @@ struct Archive::Impl::Opener {
   // Takes the archive's fields from a header. `shared` gets a digest of what the two headers must agree on.
   static Status LoadHeader(Archive& a, const Source& source, uint64_t magic, uint64_t* shared) {
     format::Header header;
-    ASSETC_TRY(source.Load(0, 0, &header));
+    ASSETC_TRY(Load(source, 0, 0, &header));
     if (header.magic != magic) return Status::kCorrupt;
     if (header.version > format::kVersion) return Status::kNewerFormat;
     if (header.check != format::HeaderCheck(header) || !IsSane(header)) return Status::kCorrupt;
@@ -649,7 +645,7 @@ struct Archive::Impl::Opener {
     a.pack_count_ = header.pack_count;
     if (header.file_size < (magic == format::kTableMagic ? DataAt(a) : WideLocationsAt(a)))
       return Status::kCorrupt;
-    ASSETC_TRY(source.HasSize(header.file_size));
+    ASSETC_TRY(HasSize(source, header.file_size));
     header.magic = header.file_size = header.body_checksum = 0;
     *shared = MixRecord(0, header);
     return HasCodec(a.codec_) ? Status::kOk : Status::kMissingCodec;
@@ -666,8 +662,8 @@ struct Archive::Impl::Opener {
   static Status LoadHeaders(Archive& a, FileName* culprit) {
     uint64_t table = 0;
     uint64_t index = 0;
-    ASSETC_TRY(Blame(LoadHeader(a, Table(a), format::kTableMagic, &table), format::kTableFile, culprit));
-    const Status status = LoadHeader(a, Index(a), format::kIndexMagic, &index);
+    ASSETC_TRY(Blame(LoadHeader(a, a.table_, format::kTableMagic, &table), format::kTableFile, culprit));
+    const Status status = LoadHeader(a, a.index_, format::kIndexMagic, &index);
     return Blame(status == Status::kOk && table != index ? Status::kCorrupt : status, format::kIndexFile,
                  culprit);
   }
@@ -678,9 +674,9 @@ struct Archive::Impl::Opener {
     for (uint32_t number = 0; number < a.pack_count_; ++number) {
       PackInfo pack;
       ASSETC_TRY(Blame(a.PackAt(number, &pack), format::kIndexFile, culprit));
-      Source source{pack.name.text, nullptr, a.read_, a.context_};
+      Source source{pack.name.text, nullptr, a.table_.read, a.table_.context};
       Status status = attach(number, &source);
-      if (status == Status::kOk) status = source.HasSize(pack.size);
+      if (status == Status::kOk) status = HasSize(source, pack.size);
       ASSETC_TRY(Blame(status, pack.name.text, culprit));
       a.dictionary_size_ = std::max(a.dictionary_size_, pack.dictionary_size);
     }
@@ -692,10 +688,10 @@ struct Archive::Impl::Opener {
   }
 
   // From memory or through a callback.
-  static Status Load(Archive& a, FileName* culprit) {
+  static Status Attach(Archive& a, FileName* culprit) {
     const auto attach = [&a](uint32_t, Source* source) {
       source->file = FindFile(a, source->name);
-      return source->file != nullptr || a.read_ != nullptr ? Status::kOk : Status::kIoError;
+      return source->file != nullptr || a.table_.read != nullptr ? Status::kOk : Status::kIoError;
     };
     Status status = LoadHeaders(a, culprit);
     if (status == Status::kOk) status = LoadPacks(a, culprit, attach);
@@ -711,15 +707,15 @@ struct Archive::Impl::Opener {
   static Status Map(Archive& a, MappedFolder& folder, MemoryFile* tables, FileName* culprit) {
     ASSETC_TRY(Blame(folder.Map(format::kTableFile, &tables[0]), format::kTableFile, culprit));
     ASSETC_TRY(Blame(Needed(folder.Map(format::kIndexFile, &tables[1])), format::kIndexFile, culprit));
-    a.table_ = &tables[0];
-    a.index_ = &tables[1];
+    a.table_.file = &tables[0];
+    a.index_.file = &tables[1];
     ASSETC_TRY(LoadHeaders(a, culprit));
     auto* files = static_cast<MemoryFile*>(AllocatePages((kTables + a.pack_count_) * sizeof(MemoryFile)));
     if (files == nullptr) return Status::kOutOfMemory;
     for (size_t at = 0; at < kTables; ++at) std::swap(files[at], tables[at]);
     a.mapped_ = true;
-    a.files_ = a.table_ = files;
-    a.index_ = files + 1;
+    a.files_ = a.table_.file = files;
+    a.index_.file = files + 1;
     a.file_count_ = kTables + a.pack_count_;
     return LoadPacks(a, culprit, [&](uint32_t number, Source* source) {
       source->file = &files[kTables + number];
@@ -736,22 +732,23 @@ class Archive::Impl::Candidates {
   Status Start(const Archive& a, uint64_t key) {
     tag_ = format::MakeSlot(key, 0);
     number_ = format::BucketOf(key, a.bucket_count_);
-    ASSETC_TRY(Table(a).Copy(BucketsAt(a) + uint64_t{number_} * sizeof *buckets_, buckets_, sizeof buckets_));
+    ASSETC_TRY(
+        Copy(a.table_, BucketsAt(a) + uint64_t{number_} * sizeof *buckets_, buckets_, sizeof buckets_));
     next_ = buckets_[0].first_slot;
     return next_ <= End() && End() <= a.slot_count_ ? Status::kOk : Status::kCorrupt;
   }
 
   Status Next(const Archive& a, uint32_t* target) {
-    const Source table = Table(a);
+    const Source& table = a.table_;
     const uint64_t slots = SlotsAt(a);
     while (next_ < End()) {
-      ASSETC_TRY(table.Load(slots, next_++, target));
+      ASSETC_TRY(Load(table, slots, next_++, target));
       *target ^= tag_;
       if (*target < format::kMaxTargets) return Status::kOk;
     }
     const uint32_t first = buckets_[0].first_slot;
-    ASSETC_TRY(table.Verify(SeedList(number_, End() - first), slots + uint64_t{first} * sizeof first,
-                            uint64_t{End() - first} * sizeof first, buckets_[0].check));
+    ASSETC_TRY(Verify(table, SeedList(number_, End() - first), slots + uint64_t{first} * sizeof first,
+                      size_t{End() - first} * sizeof first, buckets_[0].check));
     return Status::kNotFound;
   }
 
@@ -792,13 +789,13 @@ struct Archive::Impl::Search {
       Label label;
       ASSETC_TRY(LoadLabel(a, target - a.asset_count_, &label));
       if (label.role != role) return Status::kNotFound;
-      ASSETC_TRY(Table(a).Compare(DataAt(a) + label.data, label.size, text, true));
+      ASSETC_TRY(Compare(a.table_, DataAt(a) + label.data, label.size, text, true));
       return LoadAsset(a, label.asset, asset, entry);
     }
     ASSETC_TRY(LoadAsset(a, target, asset, entry));
     const uint64_t texts = DataAt(a) + asset->data;
-    return role == Label::kPath ? Table(a).Compare(texts, asset->path_size, text, true)
-                                : Table(a).Compare(texts + NameOffset(*asset), asset->name_size, text, true);
+    return role == Label::kPath ? Compare(a.table_, texts, asset->path_size, text, true)
+                                : Compare(a.table_, texts + NameOffset(*asset), asset->name_size, text, true);
   }
 
   // kOk if the target answers the search, and no patch above its layer replaces or removes it.
@@ -807,36 +804,40 @@ struct Archive::Impl::Search {
     ASSETC_TRY(Match(layer, target, &asset, entry));
     if (entry->state != Entry::State::kPresent) return Status::kNotFound;
     if (&layer != top) {
-      Entry newer;
-      const Status status = ByGuid(top, &layer, entry->guid, &newer);
-      if (status != Status::kNotFound) return status == Status::kOk ? Status::kNotFound : status;
+      const uint32_t number = entry->index;
+      const Status newer = ByGuid(top, &layer, asset.guid, entry);
+      if (newer != Status::kNotFound) return newer == Status::kOk ? Status::kNotFound : newer;
+      ASSETC_TRY(LoadAsset(layer, number, &asset, entry));
     }
     return MatchType(layer, asset, type);
   }
 
+  // Every candidate passes through the caller's `entry`, since a device has little stack for another.
   Status ByText(Entry* entry) const {
     const uint64_t key = TextKey(role, text);
-    Status result = Status::kNotFound;
+    Status absence = Status::kNotFound;
+    const Archive* found_in = nullptr;
+    uint32_t found = 0;
+    bool held = false;  // Whether `entry` is still the one that was found.
     for (const Archive* layer = top; layer != nullptr; layer = layer->base_) {
       Candidates candidates;
       ASSETC_TRY(candidates.Start(*layer, key));
       uint32_t target = 0;
       Status more = Status::kOk;
       while ((more = candidates.Next(*layer, &target)) == Status::kOk) {
-        Entry candidate;
-        const Status status = Consider(*layer, target, &candidate);
-        if (status == Status::kOk) {
-          if (result == Status::kOk && candidate.guid != entry->guid) return Status::kAmbiguous;
-          *entry = candidate;
-          if (role == Label::kPath) return Status::kOk;
-        } else if (status != Status::kNotFound && status != Status::kWrongType) {
-          return status;
-        }
-        if (result != Status::kOk && status != Status::kNotFound) result = status;
+        const Status status = Consider(*layer, target, entry);
+        held = status == Status::kOk;
+        if (status == Status::kWrongType) absence = status;
+        if (status == Status::kWrongType || status == Status::kNotFound) continue;
+        if (status != Status::kOk || role == Label::kPath) return status;
+        if (found_in != nullptr && (found_in != layer || found != entry->index)) return Status::kAmbiguous;
+        found_in = layer;
+        found = entry->index;
       }
       if (more != Status::kNotFound) return more;
     }
-    return result;
+    if (found_in == nullptr) return absence;
+    return held ? Status::kOk : found_in->At(found, entry);
   }
 
   Status Run(Entry* entry) const {
@@ -882,7 +883,7 @@ class Archive::Impl::Reader {
     if (source_.file == nullptr || entry_.stored != entry_.size) return Status::kNotViewable;
     if (entry_.size > source_.file->size) return Status::kCorrupt;
     const void* bytes = nullptr;
-    ASSETC_TRY(source_.Get(entry_.offset, static_cast<size_t>(entry_.size), nullptr, &bytes));
+    ASSETC_TRY(Get(source_, entry_.offset, static_cast<size_t>(entry_.size), nullptr, &bytes));
     for (size_t at = 0; a_->checksums_ && at < entry_.size; at += size_) {
       ASSETC_TRY(Seek(at >> shift_));
       ASSETC_TRY(Check(static_cast<const uint8_t*>(bytes) + at));
@@ -893,15 +894,15 @@ class Archive::Impl::Reader {
 
   // For a block that a range holds only in part, and for stored bytes that come through a callback.
   static size_t ScratchSize(const Archive& a) {
-    if (a.codec_ == Codec::kNone) return a.read_ != nullptr ? a.block_size_ : 0;
-    if (a.read_ == nullptr) return a.block_size_;
+    if (a.codec_ == Codec::kNone) return a.table_.read != nullptr ? a.block_size_ : 0;
+    if (a.table_.read == nullptr) return a.block_size_;
     return a.block_size_ + (a.codec_ == Codec::kLz4 ? Lz4Margin(a.block_size_) : a.block_size_);
   }
 
 #if ASSETC_ZSTD
   // A slot holds a digested dictionary, and the dictionary itself unless that lies in memory.
   static size_t SlotSize(const Archive& a) {
-    return DigestSize() + (a.read_ != nullptr ? RoundUp(a.dictionary_size_) : 0);
+    return DigestSize() + (a.table_.read != nullptr ? RoundUp(a.dictionary_size_) : 0);
   }
 #endif
 
@@ -919,8 +920,8 @@ class Archive::Impl::Reader {
     format::Block blocks[2] = {{}, {entry_.stored, 0}};  // The one before, and this one.
     if (!IsOneBlock()) {
       const size_t first = number == 0 ? 1 : 0;
-      ASSETC_TRY(source_.Copy(entry_.offset + entry_.stored + (number + first - 1) * sizeof *blocks,
-                              blocks + first, (2 - first) * sizeof *blocks));
+      ASSETC_TRY(Copy(source_, entry_.offset + entry_.stored + (number + first - 1) * sizeof *blocks,
+                      blocks + first, (2 - first) * sizeof *blocks));
     }
     size_ = static_cast<size_t>(std::min<uint64_t>(entry_.size - (number << shift_), a_->block_size_));
     if (blocks[1].end > entry_.stored || blocks[0].end >= blocks[1].end ||
@@ -957,9 +958,9 @@ class Archive::Impl::Reader {
       if (out == nullptr) out = workspace_->memory_;
       staging = workspace_->memory_ + ScratchSize(*a_) - stored_;
     }
-    if (!compressed) return source_.Get(at_, size_, out, bytes);
+    if (!compressed) return Get(source_, at_, size_, out, bytes);
     const void* input = nullptr;
-    ASSETC_TRY(source_.Get(at_, stored_, staging, &input));
+    ASSETC_TRY(Get(source_, at_, stored_, staging, &input));
     *bytes = out;
     return zstd ? DecodeZstd(input, out) : DecodeLz4(input, out);
   }
@@ -1059,8 +1060,8 @@ class Archive::Impl::Reader {
       cached.serial = 0;
       if (pack_.dictionary_size > a_->dictionary_size_) return Status::kCorrupt;
       const void* dictionary = nullptr;
-      ASSETC_TRY(source_.Get(sizeof(format::PackHeader), pack_.dictionary_size, Slot(number) + DigestSize(),
-                             &dictionary));
+      ASSETC_TRY(Get(source_, sizeof(format::PackHeader), pack_.dictionary_size, Slot(number) + DigestSize(),
+                     &dictionary));
       cached.digest = ZSTD_initStaticDDict(Slot(number), DigestSize(), dictionary, pack_.dictionary_size,
                                            ZSTD_dlm_byRef, ZSTD_dct_auto);
       if (cached.digest == nullptr) return Status::kCorrupt;
@@ -1073,9 +1074,18 @@ class Archive::Impl::Reader {
 
   Status DecodeZstd([[maybe_unused]] const void* input, [[maybe_unused]] void* out) const {
 #if ASSETC_ZSTD
+#ifdef __GNUC__
+    // zstd reads a frame's parts from their ends, and would wait for each cache line in turn.
+    for (size_t at = 0; at < std::min<size_t>(stored_ + 63, 1024); at += 64) {
+      __builtin_prefetch(static_cast<const char*>(input) + std::min(at, stored_));
+    }
+#endif
     const ZSTD_DDict* digest = nullptr;
     if (IsOneBlock() && pack_.dictionary_size != 0) ASSETC_TRY(GetDictionary(&digest));
     auto* const context = static_cast<ZSTD_DCtx*>(workspace_->zstd_);
+    // zstd takes a dictionary other than the last one to be out of the processor's cache, and picks a decoder
+    // that is slower on small assets. Naming it twice avoids that.
+    if (digest != nullptr) ZSTD_decompressBegin_usingDDict(context, digest);
     const size_t size = ZSTD_decompress_usingDDict(context, out, size_, input, stored_, digest);
     return size == size_ ? Status::kOk : Status::kCorrupt;
 #else
@@ -1120,18 +1130,18 @@ Status Archive::Open(const MemoryFile* files, size_t count, FileName* culprit) {
   Close();
   files_ = files;
   file_count_ = count;
-  table_ = Impl::FindFile(*this, format::kTableFile);
-  index_ = Impl::FindFile(*this, format::kIndexFile);
-  if (table_ == nullptr) return Blame(Status::kNotFound, format::kTableFile, culprit);
-  if (index_ == nullptr) return Blame(Status::kIoError, format::kIndexFile, culprit);
-  return Impl::Opener::Load(*this, culprit);
+  table_.file = Impl::FindFile(*this, format::kTableFile);
+  index_.file = Impl::FindFile(*this, format::kIndexFile);
+  if (table_.file == nullptr) return Blame(Status::kNotFound, format::kTableFile, culprit);
+  if (index_.file == nullptr) return Blame(Status::kIoError, format::kIndexFile, culprit);
+  return Impl::Opener::Attach(*this, culprit);
 }
 
 Status Archive::Open(ReadCallback read, void* context, FileName* culprit) {
   Close();
-  read_ = read;
-  context_ = context;
-  return Impl::Opener::Load(*this, culprit);
+  table_.read = index_.read = read;
+  table_.context = index_.context = context;
+  return Impl::Opener::Attach(*this, culprit);
 }
 
 void Archive::Close() {
@@ -1146,8 +1156,9 @@ void Archive::Close() {
 #endif
   build_id_ = base_id_ = {};
   base_ = nullptr;
-  read_ = nullptr;
-  files_ = table_ = index_ = nullptr;
+  table_ = {format::kTableFile};
+  index_ = {format::kIndexFile};
+  files_ = nullptr;
   file_count_ = 0;
   asset_count_ = type_count_ = label_count_ = pack_count_ = block_size_ = dictionary_size_ = first_serial_ =
       0;
@@ -1204,7 +1215,7 @@ Status Archive::AliasAt(uint32_t index, Alias* alias, char* buffer, size_t capac
 
 Status Archive::PackAt(uint32_t index, PackInfo* pack) const {
   if (index >= pack_count_) return Status::kOutOfRange;
-  ASSETC_TRY(Impl::Index(*this).Load(Impl::kBody, index, pack));
+  ASSETC_TRY(Load(index_, Impl::kBody, index, pack));
   const bool intact = pack->check == format::PackCheck(index, *pack) && IsPlainName(pack->name) &&
                       pack->dictionary_size <= format::kMaxDictionarySize &&
                       pack->size >= sizeof(format::PackHeader) + pack->dictionary_size;
@@ -1238,20 +1249,21 @@ Status Archive::VisitLinks(const Entry& entry, void (*visit)(void*, const Depend
   ASSETC_TRY(Impl::Reload(entry, &asset));
   if (!(asset.flags & Asset::kLinks)) return Status::kOk;
   const Archive& a = *entry.archive;
-  const Source table = Impl::Table(a);
+  const Source& table = a.table_;
   format::LinkHeader header;
   uint64_t at = Impl::DataAt(a) + asset.data + TextsSize(asset);
-  ASSETC_TRY(table.Load(at, 0, &header));
+  ASSETC_TRY(Load(table, at, 0, &header));
   at += sizeof header;
   const bool flagged = (asset.flags & Asset::kLinkFlags) != 0;
-  const uint64_t stride = sizeof(uint32_t) + (flagged ? sizeof(uint64_t) : 0);
-  ASSETC_TRY(table.Verify(SeedList(entry.index, header.count), at, header.count * stride, header.check));
+  const size_t stride = sizeof(uint32_t) + (flagged ? sizeof(uint64_t) : 0);
+  if (header.count > UINT32_MAX / stride) return Status::kCorrupt;
+  ASSETC_TRY(Verify(table, SeedList(entry.index, header.count), at, header.count * stride, header.check));
   for (; header.count != 0; --header.count, at += stride) {
     uint32_t number = 0;
     Entry target;
     Dependency link;
-    ASSETC_TRY(table.Load(at, 0, &number));
-    if (flagged) ASSETC_TRY(table.Load(at + sizeof number, 0, &link.flags));
+    ASSETC_TRY(Load(table, at, 0, &number));
+    if (flagged) ASSETC_TRY(Load(table, at + sizeof number, 0, &link.flags));
     ASSETC_TRY(Impl::LoadAsset(a, number, &asset, &target));
     link.guid = target.guid;
     visit(context, link);
@@ -1277,12 +1289,12 @@ Status Archive::View(const Entry& entry, const void** data) const {
 Status Archive::VerifyFile(uint32_t number, FileName* culprit) const {
   if (number >= FileCount()) return Status::kOutOfRange;
   if (number < Impl::kTables) {
-    const Source table = number == 0 ? Impl::Table(*this) : Impl::Index(*this);
+    const Source& table = number == 0 ? table_ : index_;
     format::Header header;
-    Status status = table.Load(0, 0, &header);
+    Status status = Load(table, 0, 0, &header);
     if (status == Status::kOk && header.check != format::HeaderCheck(header)) status = Status::kCorrupt;
     if (status == Status::kOk)
-      status = table.HasChecksum(sizeof header, header.file_size, header.body_checksum);
+      status = HasChecksum(table, sizeof header, header.file_size, header.body_checksum);
     return Blame(status, table.name, culprit);
   }
   number -= uint32_t{Impl::kTables};
@@ -1290,7 +1302,7 @@ Status Archive::VerifyFile(uint32_t number, FileName* culprit) const {
   Source source{};
   ASSETC_TRY(Blame(PackAt(number, &pack), format::kIndexFile, culprit));
   ASSETC_TRY(Blame(Impl::OpenPack(*this, number, &pack, &source), format::kIndexFile, culprit));
-  return Blame(source.HasChecksum(0, pack.size, pack.checksum), pack.name.text, culprit);
+  return Blame(HasChecksum(source, 0, pack.size, pack.checksum), pack.name.text, culprit);
 }
 
 size_t Archive::WorkspaceSize([[maybe_unused]] uint32_t packs) const {

@@ -124,6 +124,18 @@ struct MemoryFile {
 // It is called from each thread that uses the archive.
 using ReadCallback = bool (*)(void* context, const char* name, uint64_t offset, void* buffer, size_t size);
 
+namespace detail {
+
+// One file of a build, wherever it lies.
+struct Source {
+  const char* name = nullptr;
+  const MemoryFile* file = nullptr;  // Null if the callback serves it.
+  ReadCallback read = nullptr;
+  void* context = nullptr;
+};
+
+}  // namespace detail
+
 // Memory for decoding, which stays the caller's and may have any alignment. It keeps zstd's state and
 // digested dictionaries between reads. One thread uses it at a time, with any number of archives.
 class Workspace {
@@ -229,12 +241,10 @@ class Archive {
   Guid build_id_;
   Guid base_id_;
   const Archive* base_ = nullptr;
-  ReadCallback read_ = nullptr;
-  void* context_ = nullptr;
+  detail::Source table_;
+  detail::Source index_;
   const MemoryFile* files_ = nullptr;
   size_t file_count_ = 0;
-  const MemoryFile* table_ = nullptr;
-  const MemoryFile* index_ = nullptr;
   uint32_t asset_count_ = 0;
   uint32_t type_count_ = 0;
   uint32_t label_count_ = 0;
