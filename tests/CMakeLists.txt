@@ -56,3 +56,20 @@ target_link_libraries(assetc_write_faults PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(assetc_test_support assetc_write_faults)
 set_source_files_properties(cli/crash_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "ASSETC_WRITE_FAULTS=\"$<TARGET_FILE:assetc_write_faults>\"")
+
+# The example that cli/inspect_test.cpp runs.
+add_executable(struct_example ${PROJECT_SOURCE_DIR}/examples/struct/main.cpp)
+target_link_libraries(struct_example PRIVATE assetc::asset_manager assetc_msgpack_cxx)
+target_compile_options(struct_example PRIVATE -O0 ${ASSETC_WARNINGS})
+set_source_files_properties(cli/inspect_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ASSETC_STRUCT_EXAMPLE=\"$<TARGET_FILE:struct_example>\"")
+
+# bench/suite_runtime.py installs the peers before it builds this.
+add_executable(runtime_bench EXCLUDE_FROM_ALL bench/runtime_bench.cpp)
+target_compile_features(runtime_bench PRIVATE cxx_std_20)
+target_compile_options(runtime_bench PRIVATE ${ASSETC_WARNINGS})
+target_link_libraries(runtime_bench PRIVATE assetc::asset_manager zip lmdb physfs)
+
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_subdirectory(fuzz)
+endif()
