@@ -79,6 +79,12 @@ std::string JsonString(std::string_view text) {
   return out += '"';
 }
 
+std::string GuidText(const Guid& guid) {
+  char text[37];
+  FormatGuid(guid, text);
+  return text;
+}
+
 std::string FormatBytes(uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
   constexpr std::string_view kPrefixes = "KMGTPE";

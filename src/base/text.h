@@ -1,6 +1,7 @@
 // Small operations on text: case, escaping for output, sizes, and "did you mean".
 #pragma once
 
+#include <assetc/archive.h>
 #include <assetc/suggest.h>
 #include <assetc/text.h>
 
@@ -27,6 +28,7 @@ std::string Printable(std::string_view text);
 // A JSON string, quotes included. Invalid UTF-8 becomes U+FFFD.
 std::string JsonString(std::string_view text);
 
+std::string GuidText(const Guid& guid);
 // "1.5 MiB"
 std::string FormatBytes(uint64_t bytes);
 // "8 MiB", "1.5GB" or "4096". Nothing for any other text.

@@ -20,7 +20,7 @@ struct DiffOptions {
 // The members of a JSON object, without its braces.
 std::string DiffFields(const OpenedBuild& build, uint32_t number) {
   const BuiltAsset& asset = build.Asset(number);
-  return fmt::format(R"("guid":"{}","path":{},"type":{},"size":{},"stored":{})", ToText(asset.guid),
+  return fmt::format(R"("guid":"{}","path":{},"type":{},"size":{},"stored":{})", GuidText(asset.guid),
                      JsonString(asset.path), JsonString(asset.type), asset.size, asset.stored);
 }
 

@@ -26,9 +26,9 @@ std::string LsArray(const Items& items, Print print) {
 std::string LsObject(const BuiltAsset& asset, const std::vector<Dependency>& links, std::string_view pack) {
   std::string text = fmt::format(
       R"({{"guid":"{}","path":{},"name":{},"file":{},"type":{},"size":{},"stored":{},"pack":{},"deps":{})",
-      ToText(asset.guid), JsonString(asset.path), JsonString(asset.name), JsonString(asset.file),
+      GuidText(asset.guid), JsonString(asset.path), JsonString(asset.name), JsonString(asset.file),
       JsonString(asset.type), asset.size, asset.stored, JsonString(pack),
-      LsArray(links, [](const Dependency& link) { return '"' + ToText(link.guid) + '"'; }));
+      LsArray(links, [](const Dependency& link) { return '"' + GuidText(link.guid) + '"'; }));
   if (std::ranges::any_of(links, [](const Dependency& link) { return link.flags != 0; })) {
     text += R"(,"dep_flags":)" +
             LsArray(links, [](const Dependency& link) { return std::to_string(link.flags); });
@@ -57,7 +57,7 @@ void PrintLsTable(const BuildReader& build, const std::vector<BuiltAsset>& asset
   uint64_t bytes = 0;
   for (const BuiltAsset& asset : assets) {
     const bool present = asset.state == Entry::State::kPresent;
-    PrintResult(fmt::format("{}  {:>10}  {:<{}}  {}\n", ToText(asset.guid),
+    PrintResult(fmt::format("{}  {:>10}  {:<{}}  {}\n", GuidText(asset.guid),
                             present ? FormatBytes(asset.size) : "",
                             present ? Printable(asset.type) : "removed", width, Printable(asset.path)));
     count += present ? 1 : 0;

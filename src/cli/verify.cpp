@@ -17,8 +17,9 @@ int RunVerify(const std::string& folder) {
   const Verdict verdict = VerifyBuild(build, pool);
   for (const std::string& fault : verdict.faults) PrintMessage("assetc: error: " + Printable(fault) + "\n");
   if (!verdict.faults.empty()) return 1;
-  const std::string identity = archive.IsPatch() ? "patch from " + ToText(archive.BaseId()) + " to" : "build";
-  PrintResult(fmt::format("ok: {} {}: {}, {}, in {}\n", identity, ToText(archive.BuildId()),
+  const std::string identity =
+      archive.IsPatch() ? "patch from " + GuidText(archive.BaseId()) + " to" : "build";
+  PrintResult(fmt::format("ok: {} {}: {}, {}, in {}\n", identity, GuidText(archive.BuildId()),
                           Counted(verdict.assets, "asset"), FormatBytes(verdict.bytes),
                           Counted(archive.PackCount(), "pack")));
   return 0;

@@ -75,12 +75,6 @@ std::string SuggestBuiltAsset(const std::vector<BuiltAsset>& assets, const std::
 
 }  // namespace
 
-std::string ToText(const Guid& guid) {
-  char text[37];
-  FormatGuid(guid, text);
-  return text;
-}
-
 BuildReader::BuildReader(std::string folder) : folder_(std::move(folder)) {
   if (!IsFolder(folder_)) {
     throw UsageError(fmt::format("'{}' is not a folder; a build is a folder such as build/generic", folder_));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/text.h"
 
 namespace assetc::tool {
 
@@ -18,8 +19,6 @@ struct BuiltAsset : Entry, Description {
   std::vector<std::string_view> second_paths;
   std::vector<std::string_view> second_names;
 };
-
-std::string ToText(const Guid& guid);
 
 // Many threads may use it at once.
 class BuildReader {

@@ -29,7 +29,7 @@ std::string GuidTableText(const std::vector<BuiltAsset>& assets) {
     std::string names = JsonString(asset.name);
     for (const std::string_view name : asset.second_names) names += ", " + JsonString(name);
     text += fmt::format(R"({0}  "{1}": {{"file": "{1}", "path": {2}, "type": {3}, "names": [{4}]}})",
-                        text.size() == 1 ? "\n" : ",\n", ToText(asset.guid), JsonString(asset.path),
+                        text.size() == 1 ? "\n" : ",\n", GuidText(asset.guid), JsonString(asset.path),
                         JsonString(asset.type), names);
   }
   return text + "\n}\n";
@@ -39,7 +39,7 @@ std::vector<LooseFile> PlanLooseFiles(const std::vector<BuiltAsset>& assets, boo
   std::vector<LooseFile> files;
   files.reserve(assets.size() + 1);
   for (const BuiltAsset& asset : assets) {
-    files.push_back({by_guid ? ToText(asset.guid) : std::string(asset.file), &asset, asset.content});
+    files.push_back({by_guid ? GuidText(asset.guid) : std::string(asset.file), &asset, asset.content});
     if (!ConfinedFolder::StaysInside(files.back().path)) {
       throw Error(fmt::format("the file '{}' would not stay inside the folder; extract with --by-guid",
                               Printable(asset.file)));

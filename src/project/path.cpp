@@ -88,10 +88,4 @@ Guid DefaultGuid(const Hash& path_id) {
 
 uint64_t HashOf(const Guid& guid) { return HashShort(BytesOf(guid)); }
 
-std::string GuidText(const Guid& guid) {
-  char text[37];
-  FormatGuid(guid, text);
-  return text;
-}
-
 }  // namespace assetc::tool

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/hash.h"
+#include "base/text.h"
 
 namespace assetc::tool {
 
@@ -31,6 +32,5 @@ Hash FoldedHash(std::string_view text);
 // The GUID of a source that has none in a sidecar, from the FoldedHash of its path.
 Guid DefaultGuid(const Hash& path_id);
 uint64_t HashOf(const Guid& guid);
-std::string GuidText(const Guid& guid);
 
 }  // namespace assetc::tool

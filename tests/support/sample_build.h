@@ -93,7 +93,7 @@ inline std::string Report(const Archive& archive, Status status, const Entry& en
   Description text;
   std::string links;
   const auto add_link = [&](const Dependency& link) {
-    links += " " + tool::ToText(link.guid) + "/" + std::to_string(link.flags);
+    links += " " + tool::GuidText(link.guid) + "/" + std::to_string(link.flags);
   };
   if (status == Status::kOk) status = archive.Describe(entry, &text, buffer, sizeof buffer);
   if (status == Status::kOk) status = archive.ForEachDependency(entry, add_link);
@@ -101,7 +101,7 @@ inline std::string Report(const Archive& archive, Status status, const Entry& en
   const auto bytes = std::make_unique_for_overwrite<char[]>(entry.size);
   status = archive.Read(entry, bytes.get(), entry.size);
   if (status != Status::kOk) return StatusName(status);
-  std::string line = tool::ToText(entry.guid);
+  std::string line = tool::GuidText(entry.guid);
   for (const std::string_view part : {text.path, text.name, text.file, text.type})
     line.append("|").append(part);
   return line + "|" + std::to_string(entry.size) + "|" + tool::HashBytes({bytes.get(), entry.size}).Hex() +

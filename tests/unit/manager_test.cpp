@@ -101,7 +101,7 @@ struct Game {
     return text != nullptr ? text->bytes : StatusName(manager.LastStatus());
   }
 
-  static std::string Id(int id) { return tool::ToText(FakeGuid(id)); }
+  static std::string Id(int id) { return tool::GuidText(FakeGuid(id)); }
 
   Sandbox box;
   FakeProject project;
