@@ -73,3 +73,7 @@ target_link_libraries(runtime_bench PRIVATE assetc::asset_manager zip lmdb physf
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_subdirectory(fuzz)
 endif()
+
+add_dependencies(assetc_test_support live_reload)
+set_source_files_properties(cli/watch_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ASSETC_LIVE_RELOAD=\"$<TARGET_FILE:live_reload>\"")

@@ -93,6 +93,16 @@ TEST_CASE("--watch recovers from events that the kernel dropped") {
   CHECK(tree.Ships("late.txt", "2"));
 }
 
+TEST_CASE("A running game picks up a saved change") {
+  const WatchedTree tree({std::pair("sign.txt", "Open\n")});
+  const Child watcher = tree.Watch();
+  REQUIRE(tree.Ships("sign.txt", "Open\n"));
+  const Child game = tree.Start({ASSETC_LIVE_RELOAD, "build/generic"});
+  REQUIRE(Says(game, "The sign says: Open"));
+  tree.Put("sign.txt", "Closed\n");
+  CHECK(Says(game, "The sign says: Closed"));
+}
+
 TEST_CASE("--watch leaves the cache to others between builds, and survives its removal") {
   const WatchedTree tree({{"a.json", "1"}, {"b.json", "2"}});
   const Child watcher = tree.Watch();
