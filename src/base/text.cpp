@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 namespace assetc::tool {
 namespace {
@@ -28,6 +29,14 @@ void ForEachCharacter(std::string_view text, Visit visit) {
 }
 
 bool IsControl(int32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
+
+// True of nearly every path. With no early exit, the compiler can vectorize it.
+bool NeedsNoEscapes(std::string_view text) {
+  uint8_t special = 0;
+  for (const char c : text)
+    special |= (static_cast<uint8_t>(c - 0x20) >= 0x5f) | (c == '"') | (c == '\\') ? 1 : 0;
+  return special == 0;
+}
 
 }  // namespace
 
@@ -53,6 +62,7 @@ std::optional<std::string> ToNfc(std::string_view text) {
 }
 
 std::string Printable(std::string_view text) {
+  if (NeedsNoEscapes(text)) return std::string(text);
   std::string out;
   ForEachCharacter(text, [&](int32_t code, std::string_view bytes) {
     if (!IsControl(code)) {
@@ -65,7 +75,14 @@ std::string Printable(std::string_view text) {
 }
 
 std::string JsonString(std::string_view text) {
-  std::string out = "\"";
+  std::string out;
+  AppendJsonString(out, text);
+  return out;
+}
+
+void AppendJsonString(std::string& out, std::string_view text) {
+  out += '"';
+  if (NeedsNoEscapes(text)) out += std::exchange(text, {});
   ForEachCharacter(text, [&](int32_t code, std::string_view bytes) {
     if (code == '\n') {
       out += "\\n";
@@ -76,7 +93,7 @@ std::string JsonString(std::string_view text) {
       out += bytes;
     }
   });
-  return out += '"';
+  out += '"';
 }
 
 std::string GuidText(const Guid& guid) {

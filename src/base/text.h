@@ -27,6 +27,7 @@ std::optional<std::string> ToNfc(std::string_view text);
 std::string Printable(std::string_view text);
 // A JSON string, quotes included. Invalid UTF-8 becomes U+FFFD.
 std::string JsonString(std::string_view text);
+void AppendJsonString(std::string& out, std::string_view text);
 
 std::string GuidText(const Guid& guid);
 // "1.5 MiB"
