@@ -23,6 +23,7 @@ Compilation& Attempt::Compile(const Platform& platform, Ledger& ledger) {
   Compilation& compilation = target.compilation.emplace(target.world, target.calls, ledger, options_.run);
   compilation.Run();
   compilation.Link();
+  if (options_.check_references) compilation.CheckReferences();
   return compilation;
 }
 

@@ -12,6 +12,7 @@ struct CompileOptions {
   RunOptions run;
   bool dry = false;       // Cache no new result.
   bool thorough = false;  // Read every cached product before trusting it.
+  bool check_references = true;
 };
 
 class Attempt {

@@ -48,9 +48,6 @@ void Compilation::AddMessages(uint32_t source, const Record& record) {
 
 void Compilation::Link() {
   const TraceSpan span("link");
-  const auto add = [&](const Diagnostics& more) {
-    diagnostics.insert(diagnostics.end(), more.begin(), more.end());
-  };
   std::vector<uint32_t> with_source_dependencies;
   for (uint32_t source = 0; source < plans.records.size(); ++source) {
     const Record& plan = *plans.records[source];
@@ -66,11 +63,16 @@ void Compilation::Link() {
   }
   if (!with_source_dependencies.empty())
     runner.GetSourceGraph().ReportLoops(with_source_dependencies, diagnostics);
-  add(runner.Faults());
-  add(DescribeBrokenReferences(catalog, FindBrokenReferences(graph, closure, closure.Reached()),
-                               world.workspace.pool));
+  diagnostics.insert(diagnostics.end(), runner.Faults().begin(), runner.Faults().end());
   second_paths = CollectSecondPaths(graph, closure, diagnostics);
   groups = AssignPackGroups(graph, closure, diagnostics);
+}
+
+void Compilation::CheckReferences() {
+  const TraceSpan span("check references");
+  const Diagnostics broken = DescribeBrokenReferences(
+      catalog, FindBrokenReferences(graph, closure, closure.Reached()), world.workspace.pool);
+  diagnostics.insert(diagnostics.end(), broken.begin(), broken.end());
 }
 
 void Compilation::Tally(uint32_t job, PlatformReport& report) const {

@@ -21,6 +21,9 @@ class Compilation {
   void Run();
   // Adds the messages of all that was needed, and the faults of the graph.
   void Link();
+  // Adds the references of the closure that would fail on the device.
+  void CheckReferences();
+  void AddMessages(uint32_t source, const Record& record);
 
   // Counts and explains one job, if it was needed.
   void Tally(uint32_t job, PlatformReport& report) const;
@@ -37,9 +40,6 @@ class Compilation {
   // From Link.
   PackGroups groups;
   std::vector<SecondPath> second_paths;
-
- private:
-  void AddMessages(uint32_t source, const Record& record);
 };
 
 }  // namespace assetc::tool

@@ -9,6 +9,7 @@ namespace assetc::tool {
 
 Command InitCommand();
 Command BuildCommand();
+Command DepsCommand();
 Command CacheCommand();
 Command LsCommand();
 Command CatCommand();
@@ -24,6 +25,7 @@ inline std::vector<Command> AllCommands() {
   std::vector<Command> commands;
   commands.push_back(InitCommand());
   commands.push_back(BuildCommand());
+  commands.push_back(DepsCommand());
   commands.push_back(LsCommand());
   commands.push_back(CatCommand());
   commands.push_back(ExtractCommand());

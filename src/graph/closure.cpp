@@ -74,16 +74,20 @@ class GroupSpreader {
 
 }  // namespace
 
+std::vector<uint32_t> NodesNamedBy(const Catalog& catalog, std::string_view text) {
+  std::vector<uint32_t> found = catalog.Lookup(text);
+  for (const char* suffix : {"", "/**"}) {
+    if (found.empty() && !text.empty())
+      catalog.Resolve(sdk::Reference::By::kWildcard, CleanPath(std::string(text) + suffix), "", kNone, found);
+  }
+  return found;
+}
+
 std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Placed>& roots,
                                    Diagnostics& diagnostics) {
   std::vector<uint32_t> nodes;
   for (const Placed& root : roots) {
-    std::vector<uint32_t> found = catalog.Lookup(root.text);
-    for (const char* suffix : {"", "/**"}) {
-      if (found.empty() && !root.text.empty()) {
-        catalog.Resolve(sdk::Reference::By::kWildcard, root.text + suffix, "", kNone, found);
-      }
-    }
+    const std::vector<uint32_t> found = NodesNamedBy(catalog, root.text);
     if (found.empty()) {
       diagnostics.push_back(AboutRoot(
           Severity::kError, root,

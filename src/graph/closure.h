@@ -10,24 +10,31 @@
 
 namespace assetc::tool {
 
-// The nodes that roots name: paths, names, GUIDs, globs and folders. Reports each root that names none.
+// What a person means by a path, name, GUID, glob or folder.
+std::vector<uint32_t> NodesNamedBy(const Catalog& catalog, std::string_view text);
+// The nodes that roots name. Reports each root that names none.
 std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Placed>& roots,
                                    Diagnostics& diagnostics);
 
-// Calls visit(node) for all that must ship with a node: what it refers to and, for a source's own asset, that
-// source's sub-assets.
+// Calls visit(node) for each sub-asset of a source's own asset.
 template <typename Visit>
-void ForEachNeed(const Graph& graph, uint32_t node, Visit visit) {
-  const Catalog& catalog = graph.GetCatalog();
-  for (const Edge& edge : graph.EdgesOf(node)) {
-    if (edge.to != kNone && catalog[edge.to].ships) visit(edge.to);
-  }
+void ForEachSubAsset(const Catalog& catalog, uint32_t node, Visit visit) {
   const uint32_t begin = catalog.FirstNode(catalog[node].source);
   const uint32_t end = catalog.FirstNode(catalog[node].source + 1);
   if (end - begin == 1 || !catalog[node].primary) return;
   for (uint32_t other = begin; other < end; ++other) {
     if (other != node) visit(other);
   }
+}
+
+// Calls visit(node) for all that must ship with a node: what it refers to, and its sub-assets.
+template <typename Visit>
+void ForEachNeed(const Graph& graph, uint32_t node, Visit visit) {
+  const Catalog& catalog = graph.GetCatalog();
+  for (const Edge& edge : graph.EdgesOf(node)) {
+    if (edge.to != kNone && catalog[edge.to].ships) visit(edge.to);
+  }
+  ForEachSubAsset(catalog, node, visit);
 }
 
 // Grows breadth first, so following Parent gives a shortest chain to a root.

@@ -1,0 +1,86 @@
+// A subgraph for Graphviz or Mermaid. Vertices go by number, so a name is only ever a label.
+#include <cctype>
+
+#include "base/text.h"
+#include "cli/deps_output.h"
+
+namespace assetc::tool {
+namespace {
+
+// Graphviz refuses a string of over 16 KiB, and a reference to nothing can hold any text.
+std::string DiagramName(std::string_view name) {
+  constexpr size_t kMaxBytes = 2000;
+  return name.size() <= kMaxBytes ? Printable(name) : Printable(name.substr(0, kMaxBytes)) + "...";
+}
+
+// A label expands both backslash sequences and HTML entities.
+void AppendDotText(std::string_view label, std::string& text) {
+  for (const char c : label) {
+    if (c == '"' || c == '\\') text += '\\';
+    text += c;
+    if (c == '&') text += "amp;";
+  }
+}
+
+// A label is read as Markdown, HTML, TeX and Mermaid's own keywords in turn. All but letters, and the
+// punctuation inside a plain path, goes as an entity.
+void AppendMermaidText(std::string_view label, std::string& text) {
+  const auto is_word = [&](size_t at) {
+    return at < label.size() && std::isalnum(static_cast<unsigned char>(label[at])) != 0;
+  };
+  for (size_t at = 0; at < label.size(); ++at) {
+    auto code = static_cast<unsigned char>(label[at]);
+    const std::string_view before = label.substr(0, at);
+    bool plain = is_word(at) || code >= 0x80 || code == '/';
+    if (code == 0xc2) {  // U+0080 to U+00BF, two of which are Mermaid's own markers for entities.
+      code = static_cast<unsigned char>(label[++at]);
+      plain = false;
+    } else if (code == '_' || code == '-' || code == '.' || code == ',') {
+      plain = is_word(at - 1) && (code == ',' || is_word(at + 1)) && !before.ends_with("www");
+    } else if (code == ' ') {
+      plain = at > 0 && is_word(at + 1) && !before.ends_with("direction");
+    }
+    plain ? text += label[at] : text += "#" + std::to_string(code) + ";";
+  }
+}
+
+void AddArrows(const Subgraph& subgraph, std::string_view arrow, Printout& out) {
+  out.AddEach(subgraph.links.size(), [&](size_t i, std::string& text) {
+    const View::Link& link = subgraph.links[i];
+    text.append("  n").append(std::to_string(link.from)).append(arrow).append(std::to_string(link.to)) +=
+        '\n';
+  });
+}
+
+}  // namespace
+
+void WriteDepsDot(const Answer& answer, Printout& out) {
+  out.Add("digraph assets {\n  rankdir=LR\n  node [shape=box, fontname=\"sans-serif\", fontsize=10]\n");
+  out.AddEach(answer.subgraph.members.size(), [&](size_t i, std::string& text) {
+    const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
+    text.append("  n").append(std::to_string(i)).append(" [label=\"");
+    AppendDotText(DiagramName(vertex.name), text);
+    AppendDotText(Caption(vertex), text += "\\n");
+    text += vertex.state == View::State::kMissing || vertex.failed ? "\", color=red]\n"
+            : vertex.state != View::State::kShips                  ? "\", style=dashed]\n"
+                                                                   : "\"]\n";
+  });
+  AddArrows(answer.subgraph, " -> n", out);
+  out.Add("}\n");
+}
+
+void WriteDepsMermaid(const Answer& answer, Printout& out) {
+  out.Add("flowchart LR\n  classDef fault stroke:red\n  classDef absent stroke-dasharray:4\n");
+  out.AddEach(answer.subgraph.members.size(), [&](size_t i, std::string& text) {
+    const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
+    text.append("  n").append(std::to_string(i)).append("[\"");
+    AppendMermaidText(DiagramName(vertex.name), text);
+    AppendMermaidText(Caption(vertex), text += "<br>");
+    text += vertex.state == View::State::kMissing || vertex.failed ? "\"]:::fault\n"
+            : vertex.state != View::State::kShips                  ? "\"]:::absent\n"
+                                                                   : "\"]\n";
+  });
+  AddArrows(answer.subgraph, " --> n", out);
+}
+
+}  // namespace assetc::tool
