@@ -43,8 +43,8 @@ FileTree CleanVersion(const Sandbox& box, int version) {
 Args FaultEnvironment(const std::string& fault, int step, bool plain) {
   // ASan wants to be the first library, but works behind one that replaces no allocation.
   const char* asan = std::getenv("ASAN_OPTIONS");
-  return {"LD_PRELOAD=" ASSETC_WRITE_FAULTS, "FAULT=" + fault, "FAULT_STEP=" + std::to_string(step),
-          plain ? "FAULT_PLAIN_FS=1" : "FAULT_PLAIN_FS=",
+  return {std::string("LD_PRELOAD=") + ASSETC_WRITE_FAULTS, "FAULT=" + fault,
+          "FAULT_STEP=" + std::to_string(step), plain ? "FAULT_PLAIN_FS=1" : "FAULT_PLAIN_FS=",
           "ASAN_OPTIONS=verify_asan_link_order=0:" + std::string(asan != nullptr ? asan : "")};
 }
 
@@ -95,7 +95,7 @@ TEST_CASE(
     REQUIRE((box.Tree("work/out") == box.Tree("clean/out")));
     REQUIRE_FALSE(box.Exists("work/out/.generic.assetc-new"));
   }
-  CHECK(ended_old >= 8);
+  CHECK(ended_old >= 15);
   CHECK(ended_new >= 1);
 }
 

@@ -27,6 +27,8 @@ namespace {
 
 enum class Space { kNeeded, kNotNeeded };
 
+std::atomic<long> steps{0};
+
 std::string_view Setting(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -40,7 +42,6 @@ int Fail(int code) {
 // call(true) does half the work, if there is such a thing.
 template <typename Call>
 auto Step(Space space, Call call) -> decltype(call(false)) {
-  static std::atomic<long> steps{0};
   const long past = ++steps - std::atol(Setting("FAULT_STEP").data());
   const std::string_view fault = Setting("FAULT");
   if (past == 0) {
