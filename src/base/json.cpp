@@ -1,10 +1,10 @@
 #include "base/json.h"
 
+#include <assetc/json.h>
 #include <assetc/text.h>
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include <cmath>
 #include <unordered_map>
 
 #include "base/json_faults.h"
@@ -63,42 +63,6 @@ struct JsonTreeReader {
   }
 };
 
-struct JsonWriter {
-  std::string out;
-
-  void operator()(std::monostate /*null*/) { out += "null"; }
-  void operator()(bool flag) { out += flag ? "true" : "false"; }
-  void operator()(int64_t number) { out += std::to_string(number); }
-  void operator()(uint64_t number) { out += std::to_string(number); }
-  void operator()(const std::string& text) { out += JsonString(text); }
-
-  void operator()(double number) {
-    if (!std::isfinite(number)) return (*this)(std::monostate());
-    const std::string digits = fmt::format("{}", number);
-    out += digits;
-    if (digits.find_first_of(".e") == std::string::npos) out += ".0";
-  }
-
-  void operator()(const Value::Array& items) {
-    out += '[';
-    for (const Value& item : items) {
-      if (&item != items.data()) out += ',';
-      std::visit(*this, item.Data());
-    }
-    out += ']';
-  }
-
-  void operator()(const Value::Object& members) {
-    out += '{';
-    for (const auto& member : members) {
-      if (&member != members.data()) out += ',';
-      out += JsonString(member.first) + ':';
-      std::visit(*this, member.second.Data());
-    }
-    out += '}';
-  }
-};
-
 }  // namespace
 
 std::optional<Value> ParseJson(std::string_view text, Diagnostics& diagnostics) {
@@ -128,9 +92,9 @@ std::optional<Value> ParseJson(std::string_view text, Diagnostics& diagnostics) 
 }
 
 std::string ToJson(const Value& value) {
-  JsonWriter writer;
-  std::visit(writer, value.Data());
-  return std::move(writer.out);
+  std::string out;
+  sdk::AppendJson(out, value, JsonString);
+  return out;
 }
 
 }  // namespace assetc::tool
