@@ -21,6 +21,16 @@ bool IsUtf8(std::string_view text) {
   return true;
 }
 
+std::string AsUtf8(std::string_view text) {
+  if (IsUtf8(text)) return std::string(text);
+  std::string converted;
+  for (const char c : text) {
+    utf8proc_uint8_t bytes[4];
+    converted.append(bytes, bytes + utf8proc_encode_char(static_cast<unsigned char>(c), bytes));
+  }
+  return converted;
+}
+
 std::string_view DecodeText(std::string_view bytes, std::string& storage) {
   if (!HasUtf16Bom(bytes)) return sdk::WithoutBom(bytes);
   iconv_t converter = iconv_open("UTF-8", "UTF-16");

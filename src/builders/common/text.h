@@ -49,6 +49,8 @@ constexpr std::string_view FolderOf(std::string_view path) {
 }
 
 bool IsUtf8(std::string_view text);
+// For names in formats that fix no encoding. Text that is not UTF-8 is read as Latin-1.
+std::string AsUtf8(std::string_view text);
 
 // The text after its byte order mark. UTF-16 is converted into `storage`, as far as it is valid.
 std::string_view DecodeText(std::string_view bytes, std::string& storage);

@@ -39,4 +39,12 @@ uint64_t TextScanSize(std::string_view head);
 
 inline constexpr uint64_t kScanWholeFile = UINT64_MAX;
 
+// The mesh builder reads these formats too, and shares the rest.
+
+// The magic, version and length of a GLB, then the length and type of its JSON.
+inline constexpr size_t kGlbJsonOffset = 20;
+std::string PercentDecoded(std::string_view uri);
+// Removes the first word from a trimmed line and returns it.
+std::string_view TakeWavefrontWord(std::string_view& line);
+
 }  // namespace assetc::builders

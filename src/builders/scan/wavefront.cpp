@@ -5,13 +5,6 @@
 namespace assetc::builders {
 namespace {
 
-// Removes the first word from a trimmed line and returns it.
-std::string_view TakeWavefrontWord(std::string_view& line) {
-  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-  line = Trim(line.substr(word.size()));
-  return word;
-}
-
 bool IsWavefrontNumber(std::string_view word) {
   double number = 0;
   const char* end = word.data() + word.size();
@@ -101,6 +94,12 @@ class WavefrontScanner {
 };
 
 }  // namespace
+
+std::string_view TakeWavefrontWord(std::string_view& line) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  line = Trim(line.substr(word.size()));
+  return word;
+}
 
 Scan ScanObj(std::string_view bytes) { return WavefrontScanner(bytes).ScanModel(); }
 Scan ScanMtl(std::string_view bytes) { return WavefrontScanner(bytes).ScanMaterials(); }
