@@ -1,0 +1,93 @@
+"""Models, shaders and sounds from Debian's packages, beside gltfpack, glslc and oggenc."""
+
+import os
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Callable, Iterable
+
+from harness import Bench, BenchError, Contender, dev, remove, run as run_once, size_of
+from inputs import debian_data, kept
+
+
+def unzipped(bench: Bench, name: str, package: str, archive: str, wanted: Callable[[str], bool]) -> Path:
+    def make(folder: Path) -> None:
+        with zipfile.ZipFile(next(debian_data(bench, package).rglob(archive))) as file:
+            file.extractall(folder, filter(wanted, file.namelist()))
+
+    return kept(bench, name, make)
+
+
+def furniture(bench: Bench) -> Path:
+    """90 OBJ models of Sweet Home 3D, with their materials and without their images."""
+    package, archive = "sweethome3d-furniture", "KatorLegaz.sh3f"
+    return unzipped(bench, "media-obj", package, archive, lambda name: name.endswith((".obj", ".mtl")))
+
+
+def furniture_as_glb(bench: Bench) -> Path:
+    """The same models as assimp exports them, so that neither contender reads its own output."""
+
+    def make(folder: Path) -> None:
+        folder.mkdir()
+        for file in furniture(bench).rglob("*.obj"):
+            run_once(["assimp", "export", file, folder / f"{file.stem}.glb", "-fglb2", "-tri", "-jiv"])
+
+    return kept(bench, "media-glb", make)
+
+
+def shaders(bench: Bench) -> Path:
+    """The Vulkan shaders of Warzone 2100."""
+
+    def wanted(name: str) -> bool:
+        return name.startswith("shaders/vk/") and name.endswith((".vert", ".frag"))
+
+    return unzipped(bench, "media-shaders", "warzone2100-data", "base.wz", wanted)
+
+
+def sounds(bench: Bench) -> Path:
+    """Every third of Sonic Pi's samples, from clicks to long loops."""
+
+    def make(folder: Path) -> None:
+        folder.mkdir()
+        for file in sorted(debian_data(bench, "sonic-pi-samples").rglob("*.flac"))[::3]:
+            shutil.copy(file, folder)
+
+    return kept(bench, "media-sounds", make)
+
+
+def measure(bench: Bench, work: str, sources: Path, name: str, calls: Iterable[str]) -> None:
+    """Each call is a line of arguments for the peer, which runs on every core and writes to its own folder."""
+    lines, output = bench.scratch / "calls", bench.scratch / "peer"
+    lines.write_text("".join(f"{call}\n" for call in calls))
+
+    def prepare() -> None:
+        remove(output)
+        output.mkdir()
+
+    command = ["xargs", "-a", str(lines), "-P", str(len(os.sched_getaffinity(0))), "-L", "1", *name.split()]
+    peer = Contender(name, command, prepare, cwd=output)
+    ours, theirs = bench.compare(bench.cold_build(sources, "-p", "desktop"), peer)
+    if '"copied as it is' in ours.stdout:
+        raise BenchError(f"assetc did not convert every file: {ours.stdout[:500]}")
+    bench.report.faster(work, ours.seconds, name, theirs.seconds, 1)
+
+
+def largest_first(folder: Path, pattern: str) -> list[Path]:
+    return sorted(folder.rglob(pattern), key=lambda file: -size_of(file))
+
+
+def run(bench: Bench) -> None:
+    dev("need", "assimp-utils", "gltfpack", "glslc", "vorbis-tools")
+    for kind, folder in {"obj": furniture(bench), "glb": furniture_as_glb(bench)}.items():
+        files = largest_first(folder, f"*.{kind}")
+        calls = [f'-i "{file}" -o "{file.stem}.gltf"' for file in files]
+        measure(bench, f"{len(files)} {kind.upper()} models", folder, "gltfpack -noq -kn -km", calls)
+
+    # glslc takes long to start, so its best case is one call for each core.
+    files, cores = largest_first(shaders(bench), "*.*"), len(os.sched_getaffinity(0))
+    calls = [" ".join(f'"{file}"' for file in files[core::cores]) for core in range(min(cores, len(files)))]
+    measure(bench, f"{len(files)} shaders to SPIR-V", shaders(bench), "glslc -c", calls)
+
+    files = largest_first(sounds(bench), "*.flac")
+    calls = [f'"{file}" -o "{file.stem}.ogg"' for file in files]
+    measure(bench, f"{len(files)} FLAC sounds to Vorbis", sounds(bench), "oggenc -Q -q 5", calls)
