@@ -21,7 +21,11 @@ inline std::string FoldCase(std::string_view text) {
 class NearestWord {
  public:
   explicit NearestWord(std::string_view word)
-      : word_(FoldCase(word)), limit_(std::min<size_t>(word.size() / 3, 5) + 2) {}
+      : word_(FoldCase(word)), limit_(std::min<size_t>(word.size() / 3, 5) + 2) {
+    // A folder and an extension that are right say little about a name.
+    const std::string_view file = word.substr(word.rfind('/') + 1);
+    limit_ = std::min(limit_, std::max<size_t>(file.substr(0, file.rfind('.')).size() / 2 + 1, 3));
+  }
 
   // The candidate must outlive this object.
   void Consider(std::string_view candidate) {

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/heap.h"
+
 namespace assetc::tool {
 
 class Arena {
@@ -17,8 +19,9 @@ class Arena {
     size = (size + 7) & ~size_t{7};
     const std::lock_guard lock(mutex_);
     if (size > left_) {
-      left_ = std::max(size, size_t{4096} << std::min<size_t>(blocks_.size(), 10));
+      left_ = std::max(size, size_t{4096} << std::min<size_t>(blocks_.size(), 12));
       next_ = blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(left_)).get();
+      PreferHugePages(next_, left_);
     }
     left_ -= size;
     next_ += size;

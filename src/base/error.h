@@ -32,6 +32,16 @@ class SystemError : public Error {
   int code_;
 };
 
+// For a step whose failure only costs a later run time.
+template <typename Step>
+void Optionally(Step step) {
+  try {
+    step();
+  } catch (const SystemError&) {
+    return;
+  }
+}
+
 // Ctrl-C or SIGTERM: exit code 130. It is no std::exception, so that no builder takes it for its own fault.
 struct Interrupted {};
 

@@ -3,19 +3,36 @@
 #include <chrono>
 #include <thread>
 
+#include "base/heap.h"
 #include "build/job_context.h"
 
 namespace assetc::tool {
 
+namespace {
+
+const Listing& WithRoomFor(const Listing& listing) {
+  constexpr size_t kBytesPerSource = 1000;
+  size_t files = 0;
+  for (const Folder& root : listing.roots) files += root.file_count;
+  ExpectAllocations(files * kBytesPerSource);
+  return listing;
+}
+
+}  // namespace
+
 Attempt::Attempt(Workspace& workspace, Cache& cache, const Listing& listing, CompileOptions options)
-    : inputs(workspace, listing, cache), workspace_(workspace), cache_(cache), options_(options) {}
+    : inputs(workspace, WithRoomFor(listing), cache),
+      workspace_(workspace),
+      cache_(cache),
+      options_(options) {}
 
 Attempt::~Attempt() {
-  try {
-    SaveAll(false);
-  } catch (const Error&) {
-    // An earlier error is on its way out, and all that is lost is time.
-  }
+  if (options_.dry || !cache_.Held()) return;
+  Optionally([&] {
+    cache_.GetStore().Flush();
+    for (Target& target : targets_) target.calls.Save(false);
+    inputs.memo.Save(false);
+  });
 }
 
 Compilation& Attempt::Compile(const Platform& platform, Ledger& ledger) {
@@ -27,17 +44,14 @@ Compilation& Attempt::Compile(const Platform& platform, Ledger& ledger) {
   return compilation;
 }
 
-void Attempt::Save() {
-  saved_ = false;
-  SaveAll(true);
-}
-
-void Attempt::SaveAll(bool complete) {
-  if (std::exchange(saved_, true)) return;
+void Attempt::Save(const std::function<void()>& meanwhile) {
   // The store first, because the journals take its products on trust.
-  cache_.GetStore().Flush();
-  for (Target& target : targets_) target.calls.Save(complete && options_.run.execute);
-  if (!options_.dry) inputs.memo.Save(complete);
+  cache_.GetStore().PrepareToRead();
+  if (!options_.dry) inputs.memo.Save(true);
+  workspace_.pool.ParallelFor(2, [&](size_t task) {
+    if (task == 0) return meanwhile();
+    for (Target& target : targets_) Optionally([&] { target.calls.Save(options_.run.execute); });
+  });
 }
 
 void Attempt::TouchResults() {

@@ -24,8 +24,9 @@ class Attempt {
 
   // Plans, runs and links. The compilation lasts as long as the attempt.
   Compilation& Compile(const Platform& platform, Ledger& ledger);
-  // Writes what was learned to the cache. Without this call, the destructor does what it can.
-  void Save();
+  // Writes what was learned to the cache, and runs `meanwhile`, which may read products. Without this call,
+  // the destructor does what it can.
+  void Save(const std::function<void()>& meanwhile = [] {});
   // Marks all that this attempt used as recently used, even where the journals spared it a look at the store.
   void TouchResults();
 
@@ -40,13 +41,10 @@ class Attempt {
     std::optional<Compilation> compilation;
   };
 
-  void SaveAll(bool complete);
-
   Workspace& workspace_;
   Cache& cache_;
   const CompileOptions options_;
   std::deque<Target> targets_;
-  bool saved_ = false;
 };
 
 // Calls `attempt` again while inputs change under it or products turn out to be lost. It is told when to be

@@ -8,18 +8,6 @@
 #include "build/scheduler.h"
 
 namespace assetc::tool {
-namespace {
-
-// For a step after publishing, whose failure only costs the next build time.
-void Optionally(const std::function<void()>& step) {
-  try {
-    step();
-  } catch (const SystemError&) {
-    return;
-  }
-}
-
-}  // namespace
 
 Session::Session(Workspace& workspace, const BuildOptions& options, bool lasting)
     : workspace_(workspace),
@@ -98,15 +86,15 @@ void Session::Try(const Listing& listing, bool thorough) {
     sound = sound && CountOf(goal->report.diagnostics, Severity::kError) == 0;
   }
   if (options_.dry_run) return;
-  // Before publishing, so that a disk too full for the cache leaves the output as it was.
-  attempt_->Save();
   const bool settled = std::ranges::all_of(listing.roots, &Folder::settled) &&
                        std::ranges::all_of(attempt_->inputs.outside.Asked(), [&](const auto& fact) {
                          return fact.second.stamp.SettledAt(listing.time_ns);
                        });
-  for (Goal* goal : stale) {
-    if (sound) Publish(*goal, settled);
-  }
+  attempt_->Save([&] {
+    for (Goal* goal : stale) {
+      if (sound) Publish(*goal, settled);
+    }
+  });
   TrimCache();
 }
 
@@ -225,7 +213,6 @@ std::optional<BuildReport> Session::Refresh(const std::vector<Edit>& edits) {
   } catch (const ProductLost&) {
   } catch (const Error&) {
   }
-  Optionally([&] { attempt_->Save(); });
   return std::nullopt;
 }
 

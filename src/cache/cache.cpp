@@ -27,7 +27,7 @@ void Cache::Release() {
 }
 
 void Cache::Acquire() {
-  if (lock_.Descriptor() >= 0) return;
+  if (Held()) return;
   try {
     MakeFolders(folder_);
     lock_ = File::OpenToUpdate(folder_ + "/lock");

@@ -23,6 +23,7 @@ class Cache {
   // Lets others use the cache for a while. Nothing may be called in between.
   void Release();
   void Acquire();
+  bool Held() const { return lock_.Descriptor() >= 0; }
 
   static bool Exists(const std::string& folder);
 

@@ -31,12 +31,9 @@ Store::Store(std::string folder)
   }
 }
 
+// If this fails, the next run finds the log short and drops those entries.
 Store::~Store() {
-  try {
-    Flush();
-  } catch (const SystemError&) {
-    // Only on the way out from another error. The next run finds the log short and drops those entries.
-  }
+  Optionally([&] { Flush(); });
 }
 
 std::optional<Slot> Store::Use(const Hash& key) {
@@ -108,6 +105,14 @@ Content Store::PutContent(std::string_view bytes) {
 
 bool Store::ReadContent(const Content& content, const ByteSink& sink) {
   if (content.size <= kMaxLoggedProduct) {
+    const std::string_view log = mapped_log_.Bytes();
+    if (const std::optional<Slot> slot = Use(content.hash); slot && slot->offset < log.size()) {
+      if (const std::string_view lying = log.substr(slot->offset, content.size);
+          HashBytes(lying) == content.hash) {
+        sink(lying);
+        return true;
+      }
+    }
     std::string bytes;
     if (!Get(content.hash, bytes)) return false;
     sink(bytes);
@@ -135,6 +140,11 @@ void Store::Expect(uint64_t entries) {
 void Store::Flush() {
   const std::lock_guard lock(mutex_);
   FlushLocked();
+}
+
+void Store::PrepareToRead() {
+  Flush();
+  mapped_log_ = Mapping(log_, Mapping::Access::kRead);
 }
 
 void Store::FlushLocked() {
@@ -197,6 +207,7 @@ void Store::Shrink(uint64_t bytes) {
     kept.push_back(slot);
   }
   log.Commit();
+  mapped_log_ = {};
   log_ = File::OpenToUpdate(log_.Path());
   index_.GetHeader().log_size = flushed_ = log_size;
   index_.GetHeader().own_file_bytes = own_file_bytes;

@@ -40,6 +40,9 @@ class Store : public Entries {
   // After this, a kill loses nothing that was put.
   void Flush();
 
+  // Flushes, and makes reading many products quicker. No other call may be under way.
+  void PrepareToRead();
+
   uint64_t Bytes();
   Usage Measure();
   // Drops the least recently used entries until the rest fit, and all that no entry points at.
@@ -57,6 +60,7 @@ class Store : public Entries {
   std::mutex mutex_;
   StoreIndex index_;
   File log_;
+  Mapping mapped_log_;
   uint64_t flushed_;
   std::string pending_;
   uint32_t clock_;
