@@ -22,13 +22,14 @@ dependencies:
   - tomlplusplus
   - xxhash
   - zstd
-  # The media builders
+  # The mesh, shader and audio builders. The conda preset leaves out those that need stb, spng or astcenc.
   - glslang
   - libogg
   - libopus
   - libopusenc
   - libsndfile
   - libvorbis
+  - meshoptimizer
   - soxr
   - spirv-tools
   # The tests
