@@ -4,16 +4,10 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/joined.h"
 
 namespace assetc::tool {
 namespace {
-
-template <typename Items, typename Format>
-std::string Joined(const Items& items, std::string_view separator, Format format) {
-  std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : separator).append(format(item));
-  return text;
-}
 
 std::vector<std::string> SourceFolders(const Project& project) {
   std::vector<std::string> folders;

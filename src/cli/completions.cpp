@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "cli/joined.h"
 
 namespace assetc::tool {
 namespace {
@@ -16,12 +17,6 @@ std::string ShellWord(std::string_view text) {
   return word + "'";
 }
 
-std::string WithBlanks(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
-  return text;
-}
-
 // Where it offers no words, bash completes file names.
 std::string BashCompletions(const std::vector<Command>& commands) {
   std::string names;
@@ -31,7 +26,7 @@ std::string BashCompletions(const std::vector<Command>& commands) {
     std::string flags;
     std::string operands;
     for (const Option& option : command.options) {
-      const std::string choices = ShellWord(WithBlanks(option.choices));
+      const std::string choices = ShellWord(Joined(option.choices, " "));
       if (option.Flags().empty() && !option.choices.empty()) operands = choices;
       for (const std::string& flag : option.Flags()) {
         flags += flag + " ";
@@ -75,7 +70,7 @@ std::string ZshCompletions(const std::vector<Command>& commands) {
     const auto add = [&](const std::string& spec) { cases += " \\\n    " + ShellWord(spec); };
     for (const Option& option : command.options) {
       const std::string help = ZshDescription(option.help);
-      const std::string action = option.choices.empty() ? "_files" : "(" + WithBlanks(option.choices) + ")";
+      const std::string action = option.choices.empty() ? "_files" : "(" + Joined(option.choices, " ") + ")";
       const std::string value = option.TakesValue() ? fmt::format(":{}:{}", help, action) : "";
       const char* repeats = std::holds_alternative<std::vector<std::string>*>(option.target) ? "*" : "";
       if (option.Flags().empty()) add(repeats + value);
@@ -110,7 +105,7 @@ std::string FishCompletions(const std::vector<Command>& commands) {
         spec += flag.starts_with("--") ? " -l " + flag.substr(2) : " -s " + flag.substr(1);
       }
       if (!spec.empty() && option.TakesValue()) spec += " -r";
-      if (!option.choices.empty()) spec += " -f -a " + ShellWord(WithBlanks(option.choices));
+      if (!option.choices.empty()) spec += " -f -a " + ShellWord(Joined(option.choices, " "));
       if (spec.empty()) continue;
       script += fmt::format("complete -c assetc -n 'contains -- {} (commandline -opc)[2]'{} -d {}\n",
                             command.name, spec, ShellWord(option.help));

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/joined.h"
 
 namespace assetc::tool {
 namespace {
@@ -22,13 +23,6 @@ std::string DiffFields(const OpenedBuild& build, uint32_t number) {
   const BuiltAsset& asset = build.Asset(number);
   return fmt::format(R"("guid":"{}","path":{},"type":{},"size":{},"stored":{})", GuidText(asset.guid),
                      JsonString(asset.path), JsonString(asset.type), asset.size, asset.stored);
-}
-
-template <typename Items, typename Format>
-std::string Joined(const Items& items, std::string_view separator, Format format) {
-  std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : separator).append(format(item));
-  return text;
 }
 
 std::string DiffAsJson(const OpenedBuild& before, const OpenedBuild& after, const BuildDiff& diff) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/joined.h"
 
 namespace assetc::tool {
 namespace {
@@ -81,15 +82,10 @@ std::string ManualSection(const Command& command) {
   std::string usage = "assetc " + command.name;
   std::string entries;
   for (const Option& option : command.options) {
-    std::string term;
-    for (const std::string& flag : option.Flags()) {
-      term += fmt::format("{}\\fB{}\\fR", term.empty() ? "" : ", ", Roff(flag));
-    }
+    std::string term = Joined(option.Flags(), ", ", [](auto& flag) { return "\\fB" + Roff(flag) + "\\fR"; });
     std::string value = term.empty() ? option.names : option.value_name;
     if (term.empty()) usage += option.required ? " " + value : " [" + value + "]";
-    for (const std::string& choice : option.choices) {
-      value = &choice == &option.choices.front() ? choice : value + "|" + choice;
-    }
+    if (!option.choices.empty()) value = Joined(option.choices, "|");
     if (option.TakesValue()) term += fmt::format("{}\\fI{}\\fR", term.empty() ? "" : " ", Roff(value));
     entries += fmt::format(".TP\n{}\n{}\n", term, Roff(option.help));
   }
