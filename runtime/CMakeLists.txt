@@ -10,6 +10,11 @@ set(ASSETC_ZSTD_SOURCE "" CACHE PATH "zstd's source folder, to compile in place 
 set(ASSETC_LZ4_SOURCE "" CACHE PATH "LZ4's source folder, to compile in place of the installed library")
 set(ASSETC_XXHASH_SOURCE "" CACHE PATH "The folder that holds xxhash.h, in place of the installed one")
 
+if(ASSETC_ZSTD_SOURCE OR ASSETC_LZ4_SOURCE)
+  enable_language(C) # Or CMake would silently leave the codecs out of a game that has only C++.
+endif()
+set(CMAKE_UNITY_BUILD OFF) # Each library is one file already.
+
 add_library(assetc_archive STATIC assetc/archive.cpp)
 add_library(assetc::archive ALIAS assetc_archive)
 target_include_directories(assetc_archive PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
