@@ -2,8 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(device LANGUAGES C CXX ASM)
 
-set(ASSETS "" CACHE PATH "The build to load: OUT/mcu")
-set(EXPECTED "" CACHE PATH "That build's assets as loose files, to compare with")
+set(ASSETS "" CACHE PATH "Holds the builds mcu and generic, and the first as loose files in loose")
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
@@ -12,7 +11,7 @@ set(ASSETC_WARNINGS -Wall -Wextra -Wconversion -Werror)
 add_subdirectory(../../runtime runtime)
 
 # Each file of the build goes into flash, with a MemoryFile for it in the array kFlashFiles.
-file(GLOB files CONFIGURE_DEPENDS ${ASSETS}/*)
+file(GLOB files CONFIGURE_DEPENDS ${ASSETS}/mcu/*)
 list(TRANSFORM files REPLACE "(.*)/(.*)" "flash_file \"\\1\", \"\\2\"\n" OUTPUT_VARIABLE lines)
 string(JOIN "" lines ${lines})
 file(CONFIGURE OUTPUT flash_files.inc CONTENT "${lines}")
@@ -20,7 +19,7 @@ set_source_files_properties(board.S PROPERTIES OBJECT_DEPENDS "${files}")
 
 add_executable(device main.cpp host.cpp board.S)
 target_include_directories(device PRIVATE ${PROJECT_BINARY_DIR})
-target_compile_definitions(device PRIVATE "CARD=\"${ASSETS}\"" "EXPECTED=\"${EXPECTED}\"")
+target_compile_definitions(device PRIVATE "ASSETS=\"${ASSETS}\"")
 target_compile_options(device PRIVATE ${ASSETC_WARNINGS})
 target_link_libraries(device PRIVATE assetc::archive)
 # Nothing here defines _sbrk, so any use of the heap fails to link.

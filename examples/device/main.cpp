@@ -7,9 +7,8 @@
 
 #include "host.h"
 
-#ifndef CARD
-#define CARD "card"
-#define EXPECTED "expected"
+#ifndef ASSETS
+#define ASSETS "assets"
 #endif
 
 extern "C" {
@@ -56,7 +55,11 @@ void Expect(Status wanted, std::string_view subject, Call call) {
 }
 
 bool ReadCard(void*, const char* name, uint64_t offset, void* out, size_t size) {
-  return host::ReadFile(CARD, name, offset, out, size);
+  return host::ReadFile(ASSETS "/mcu", name, offset, out, size);
+}
+
+bool ReadZstdCard(void*, const char* name, uint64_t offset, void* out, size_t size) {
+  return host::ReadFile(ASSETS "/generic", name, offset, out, size);
 }
 
 bool ReadWornCard(void*, const char* name, uint64_t offset, void* out, size_t size) {
@@ -87,7 +90,7 @@ void CheckAsset(const assetc::Archive& archive, uint32_t index, Tally* tally) {
   const auto size = static_cast<size_t>(entry.size);
   const size_t capacity = size + archive.InPlaceMargin();
   Require(capacity <= sizeof buffer, "no room for", asset.path);
-  Require(host::ReadFile(EXPECTED, asset.file, 0, expected, size), "no loose file for", asset.path);
+  Require(host::ReadFile(ASSETS "/loose", asset.file, 0, expected, size), "no loose file for", asset.path);
   Expect(Status::kOk, asset.path, [&] { return archive.Read(entry, buffer, capacity); });
   Require(std::memcmp(buffer, expected, size) == 0, "wrong bytes in", asset.path);
 
@@ -144,6 +147,7 @@ extern "C" [[noreturn]] void Main() {
   Expect(Status::kOk, "opening the card", [&] { return archive.Open(ReadCard, nullptr); });
   CheckBuild(archive, "card");
   CheckDamageIsNoticed(archive);
+  Expect(Status::kMissingCodec, "opening a zstd build", [&] { return archive.Open(ReadZstdCard, nullptr); });
 
   const size_t flash =
       reinterpret_cast<uintptr_t>(loader_flash_end) - reinterpret_cast<uintptr_t>(loader_flash_start);

@@ -703,20 +703,29 @@ struct Archive::Impl::Opener {
   // Only the want of an asset table means that there is no build. Any other missing file is damage.
   static Status Needed(Status status) { return status == Status::kNotFound ? Status::kIoError : status; }
 
-  // What it has mapped is left in `tables` or in the archive, on failure too.
-  static Status Map(Archive& a, MappedFolder& folder, MemoryFile* tables, FileName* culprit) {
-    ASSETC_TRY(Blame(folder.Map(format::kTableFile, &tables[0]), format::kTableFile, culprit));
-    ASSETC_TRY(Blame(Needed(folder.Map(format::kIndexFile, &tables[1])), format::kIndexFile, culprit));
-    a.table_.file = &tables[0];
-    a.index_.file = &tables[1];
-    ASSETC_TRY(LoadHeaders(a, culprit));
-    auto* files = static_cast<MemoryFile*>(AllocatePages((kTables + a.pack_count_) * sizeof(MemoryFile)));
-    if (files == nullptr) return Status::kOutOfMemory;
-    for (size_t at = 0; at < kTables; ++at) std::swap(files[at], tables[at]);
+  // The list of mapped files has pages of its own, since opening may not use the heap. Null if there are
+  // none.
+  static MemoryFile* GrowFileList(Archive& a, size_t count) {
+    auto* const files = static_cast<MemoryFile*>(AllocatePages(count * sizeof(MemoryFile)));
+    if (files == nullptr) return nullptr;
+    std::copy_n(a.files_, a.file_count_, files);
+    if (a.mapped_) FreePages(a.files_, a.file_count_ * sizeof *files);
     a.mapped_ = true;
     a.files_ = a.table_.file = files;
     a.index_.file = files + 1;
-    a.file_count_ = kTables + a.pack_count_;
+    a.file_count_ = count;
+    return files;
+  }
+
+  // What it has mapped is left in the archive, on failure too.
+  static Status Map(Archive& a, MappedFolder& folder, FileName* culprit) {
+    MemoryFile* files = GrowFileList(a, kTables);
+    if (files == nullptr) return Status::kOutOfMemory;
+    ASSETC_TRY(Blame(folder.Map(format::kTableFile, &files[0]), format::kTableFile, culprit));
+    ASSETC_TRY(Blame(Needed(folder.Map(format::kIndexFile, &files[1])), format::kIndexFile, culprit));
+    ASSETC_TRY(LoadHeaders(a, culprit));
+    files = GrowFileList(a, kTables + a.pack_count_);
+    if (files == nullptr) return Status::kOutOfMemory;
     return LoadPacks(a, culprit, [&](uint32_t number, Source* source) {
       source->file = &files[kTables + number];
       return Needed(folder.Map(source->name, &files[kTables + number]));
@@ -1116,10 +1125,8 @@ Status Archive::Open(const char* folder, FileName* culprit) {
   // A newer build may take the folder's name, and this one's files be deleted, while they are being opened.
   for (int tries_left = 16;; --tries_left) {
     MappedFolder files(folder);
-    MemoryFile tables[Impl::kTables];
-    const Status status = Impl::Opener::Map(*this, files, tables, culprit);
+    const Status status = Impl::Opener::Map(*this, files, culprit);
     if (status == Status::kOk) return status;
-    for (const MemoryFile& table : tables) Unmap(table);
     Close();
     if (tries_left == 0 || !files.WasReplaced()) return status;
   }
