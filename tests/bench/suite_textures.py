@@ -23,12 +23,12 @@ def paintings(bench: Bench) -> Path:
 
 
 def sprites(bench: Bench) -> Path:
-    """Every 100th sheet of the workers and buildings, with alpha, as the game has them."""
+    """Every 20th sheet of the workers and buildings, with alpha, as the game has them."""
 
     def make(folder: Path) -> None:
         folder.mkdir()
         files = sorted(debian_data(bench, "widelands-data").glob("**/tribes/**/*_[24].png"))
-        for number, file in enumerate(files[::100]):
+        for number, file in enumerate(files[::20]):
             shutil.copy(file, folder / f"{number}.png")
 
     return kept(bench, "texture-sprites", make)

@@ -57,16 +57,18 @@ sdk::Job EstimateTextureJob(const TextureSettings& settings, size_t pixels, uint
   constexpr uint64_t kNanosPerPixel = 4;
   constexpr uint64_t kNanosPerBcTexel = 10;
   constexpr uint64_t kNanosPerAstcTexel[] = {100, 150, 450, 1500};
-  const uint64_t encoding = is_astc ? kNanosPerAstcTexel[static_cast<size_t>(settings.quality)]
-                                    : (is_compressed ? kNanosPerBcTexel : 0);
+  const uint64_t nanos_per_texel = is_astc ? kNanosPerAstcTexel[static_cast<size_t>(settings.quality)]
+                                           : (is_compressed ? kNanosPerBcTexel : 0);
   // A small file of many pixels is mostly flat, and blocks that repeat are encoded once.
   const uint64_t busy_texels = std::min<uint64_t>(texels, 8 * file_bytes);
 
   sdk::Job job;
-  job.microseconds = 50 + (pixels * kNanosPerPixel + busy_texels * encoding) / 1000;
+  job.microseconds = 50 + (pixels * kNanosPerPixel + busy_texels * nanos_per_texel) / 1000;
   const FormatInfo& format = InfoOf(largest);
-  job.memory_bytes = file_bytes + (pixels + pixels / 4) * sizeof(Pixel) +
-                     texels * format.block_bytes / (size_t{format.block_side} * format.block_side);
+  const uint64_t decoding = 2 * pixels * sizeof(Pixel);  // A decoder may hold the pixels twice.
+  const uint64_t encoding = (pixels + pixels / 4) * sizeof(Pixel) +
+                            texels * format.block_bytes / (size_t{format.block_side} * format.block_side);
+  job.memory_bytes = file_bytes + std::max(decoding, encoding);
   return job;
 }
 

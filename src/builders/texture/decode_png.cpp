@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <libdeflate.h>
 #include <spng.h>
 
 #include <new>
@@ -8,6 +9,8 @@
 
 namespace assetc::builders {
 namespace {
+
+constexpr size_t kQuickPngPixels = size_t{1} << 25;
 
 using PngReader = std::unique_ptr<spng_ctx, void (*)(spng_ctx*)>;
 
@@ -28,16 +31,35 @@ PngReader OpenPng(std::string_view file, spng_ihdr& header) {
   return reader;
 }
 
-// An APNG has an acTL chunk before its pixels.
-bool IsAnimatedPng(std::string_view file) {
-  for (size_t at = 8; at + 8 <= file.size();) {
-    const std::string_view type = file.substr(at + 4, 4);
-    if (type == "acTL" || type == "IDAT") return type == "acTL";
-    size_t length = 0;
-    for (const char byte : file.substr(at, 4)) length = length << 8 | static_cast<uint8_t>(byte);
-    at += length + 12;
+uint32_t BigEndianAt(std::string_view bytes, size_t offset) {
+  uint32_t number = 0;
+  for (const char byte : bytes.substr(offset, 4)) number = number << 8 | static_cast<uint8_t>(byte);
+  return number;
+}
+
+// Whether test(chunk) holds for some whole chunk. A chunk is given from its type to its CRC.
+template <typename Test>
+bool AnyPngChunk(std::string_view file, Test test) {
+  for (size_t at = 8; at + 12 <= file.size();) {
+    const size_t end = at + 12 + BigEndianAt(file, at);
+    if (end > file.size()) break;
+    if (test(file.substr(at + 4, end - at - 4))) return true;
+    at = end;
   }
   return false;
+}
+
+bool HasWrongCrc(std::string_view chunk) {
+  const size_t size = chunk.size() - 4;
+  return libdeflate_crc32(0, chunk.data(), size) != BigEndianAt(chunk, size);
+}
+
+// stb_image on libdeflate takes under half of libspng's time, for the files that it may be trusted with. It
+// does not check the indices into a palette, and a large file would hold up an interrupt.
+bool SuitsQuickDecoder(std::string_view file, const spng_ihdr& header) {
+  return header.color_type != SPNG_COLOR_TYPE_INDEXED && header.bit_depth <= 8 &&
+         header.interlace_method == 0 && size_t{header.width} * header.height <= kQuickPngPixels &&
+         file.size() <= 5 * kQuickPngPixels && !AnyPngChunk(file, HasWrongCrc);
 }
 
 }  // namespace
@@ -45,12 +67,16 @@ bool IsAnimatedPng(std::string_view file) {
 ImageHeader ReadPngHeader(std::string_view file) {
   spng_ihdr header{};
   OpenPng(file, header);
-  return {{header.width, header.height}, IsAnimatedPng(file) ? "an animated PNG" : ""};
+  const bool animated = AnyPngChunk(file, [](std::string_view chunk) { return chunk.starts_with("acTL"); });
+  return {{header.width, header.height}, animated ? "an animated PNG" : ""};
 }
 
 Image DecodePng(std::string_view file, const sdk::Context& context) {
   spng_ihdr header{};
   const PngReader reader = OpenPng(file, header);
+  if (SuitsQuickDecoder(file, header)) {
+    if (std::optional<Image> image = TryDecodePngAtOnce(file)) return std::move(*image);
+  }
   CheckPng(spng_decode_image(reader.get(), nullptr, 0, SPNG_FMT_RGBA8,
                              SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE));
   Image image({header.width, header.height});

@@ -1,10 +1,39 @@
-// BMP and TGA, through stb_image.
+// BMP, TGA and the common kinds of PNG, through stb_image.
 #include <fmt/core.h>
+#include <libdeflate.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <stdexcept>
+
+// Nearly all the time for a PNG goes to two of stb_image's functions. These overloads match its calls more
+// closely than its own do, and so take their place. Without them it would be slower, and as right.
+static char* stbi_zlib_decode_malloc_guesssize_headerflag(char* in, uint32_t in_size, uint32_t size,
+                                                          int* out_size, bool /*has_header*/) {
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  void* out = inflater ? std::malloc(size) : nullptr;
+  if (out != nullptr &&
+      libdeflate_zlib_decompress(inflater.get(), in, in_size, out, size, nullptr) == LIBDEFLATE_SUCCESS) {
+    *out_size = static_cast<int>(size);
+    return static_cast<char*>(out);
+  }
+  std::free(out);
+  return nullptr;
+}
+
+// The Paeth predictor, in masks. A photograph makes a branch here go wrong half the time.
+static int stbi__paeth(uint8_t left, uint8_t above, uint8_t corner) {
+  const int from_left = std::abs(above - corner);
+  const int from_above = std::abs(left - corner);
+  const int from_corner = std::abs(left + above - 2 * corner);
+  const int nearer = left ^ ((left ^ above) & -static_cast<int>(from_above < from_left));
+  return nearer ^ ((nearer ^ corner) & -static_cast<int>(from_corner < std::min(from_left, from_above)));
+}
 
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_STATIC
@@ -12,6 +41,7 @@
 #define STBI_NO_LINEAR
 #define STBI_NO_STDIO
 #define STBI_ONLY_BMP
+#define STBI_ONLY_PNG
 #define STBI_ONLY_TGA
 #include <stb_image.h>
 
@@ -74,6 +104,16 @@ Image DecodeWithStb(std::string_view kind, std::string_view file, Extent size, c
 }
 
 }  // namespace
+
+std::optional<Image> TryDecodePngAtOnce(std::string_view file) {
+  int width = 0;
+  int height = 0;
+  void* pixels =
+      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), static_cast<int>(file.size()),
+                            &width, &height, nullptr, STBI_rgb_alpha);
+  if (pixels == nullptr) return std::nullopt;
+  return Image({static_cast<uint32_t>(width), static_cast<uint32_t>(height)}, pixels);
+}
 
 ImageHeader ReadBmpHeader(std::string_view file) {
   constexpr uint32_t kOs2HeaderBytes = 12;

@@ -7,6 +7,8 @@ namespace assetc::builders {
 
 ImageHeader ReadPngHeader(std::string_view file);
 Image DecodePng(std::string_view file, const sdk::Context& context);
+// DecodePng's quick way. It checks no CRC, cannot be cancelled and says nothing of a fault.
+std::optional<Image> TryDecodePngAtOnce(std::string_view file);
 
 ImageHeader ReadJpegHeader(std::string_view file);
 Image DecodeJpeg(std::string_view file, const sdk::Context& context);
