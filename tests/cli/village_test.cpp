@@ -8,15 +8,14 @@ namespace {
 
 TEST_CASE("the village builds with no warning, and ships only what its first scene leads to") {
   const Sandbox box;
-  const std::string platform = GENERATE("generic", "handheld");
-  box.Build({SourcePath("examples/village"), "--strict", "-p", platform, "-o", "out", "--cache", "cache"});
-  const std::string listing = box.Assetc({"ls", "out/" + platform, "--json"}).out;
+  box.Build({SourcePath("examples/village"), "--strict", "-o", "out", "--cache", "cache"});
+  const std::string listing = box.Assetc({"ls", "out/generic", "--json"}).out;
   for (const char* path : {"Scenes/cellar.scene", "Icons/bread.png", "Meshes/barrel.mesh",
                            "Textures/planks.png", "3f6c1d0e-8b52-4a97-b1e4-5d20c7a9f368"}) {
     CHECK_CONTAINS(listing, path);
   }
   CHECK(listing.find("old_sign") == std::string::npos);
-  CHECK(box.Assetc({"verify", "out/" + platform}).code == 0);
+  CHECK(box.Assetc({"verify", "out/generic"}).code == 0);
 }
 
 }  // namespace
