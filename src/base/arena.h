@@ -8,8 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/heap.h"
-
 namespace assetc::tool {
 
 class Arena {
@@ -19,9 +17,8 @@ class Arena {
     size = (size + 7) & ~size_t{7};
     const std::lock_guard lock(mutex_);
     if (size > left_) {
-      left_ = std::max(size, size_t{4096} << std::min<size_t>(blocks_.size(), 12));
+      left_ = std::max(size, size_t{4096} << std::min<size_t>(blocks_.size(), 10));
       next_ = blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(left_)).get();
-      PreferHugePages(next_, left_);
     }
     left_ -= size;
     next_ += size;

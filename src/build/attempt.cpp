@@ -3,28 +3,12 @@
 #include <chrono>
 #include <thread>
 
-#include "base/heap.h"
 #include "build/job_context.h"
 
 namespace assetc::tool {
 
-namespace {
-
-const Listing& WithRoomFor(const Listing& listing) {
-  constexpr size_t kBytesPerSource = 1000;
-  size_t files = 0;
-  for (const Folder& root : listing.roots) files += root.file_count;
-  ExpectAllocations(files * kBytesPerSource);
-  return listing;
-}
-
-}  // namespace
-
 Attempt::Attempt(Workspace& workspace, Cache& cache, const Listing& listing, CompileOptions options)
-    : inputs(workspace, WithRoomFor(listing), cache),
-      workspace_(workspace),
-      cache_(cache),
-      options_(options) {}
+    : inputs(workspace, listing, cache), workspace_(workspace), cache_(cache), options_(options) {}
 
 Attempt::~Attempt() {
   if (options_.dry || !cache_.Held()) return;
