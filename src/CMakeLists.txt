@@ -42,7 +42,7 @@ assetc_library(graph graph assetc_project)
 add_subdirectory(builders)
 assetc_library(cache cache assetc_graph)
 assetc_library(pack pack assetc_base PkgConfig::ZSTD PkgConfig::LZ4)
-assetc_library(build build assetc_cache assetc_pack assetc_builders)
+assetc_library(build build assetc_cache assetc_pack assetc_builders ${CMAKE_DL_LIBS})
 # Every cache key holds a digest of the code that shapes results, so a change to assetc itself is never stale.
 file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS ../include/*.h base/* project/* graph/* builders/* cache/* build/*)
 add_custom_command(OUTPUT tool_digest.inc

@@ -77,3 +77,11 @@ endif()
 add_dependencies(assetc_test_support live_reload)
 set_source_files_properties(cli/watch_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "ASSETC_LIVE_RELOAD=\"$<TARGET_FILE:live_reload>\"")
+
+# The plugin that the tests of the SDK load.
+add_library(assetc_probe MODULE plugin/probe.cpp)
+target_link_libraries(assetc_probe PRIVATE assetc::sdk)
+target_compile_options(assetc_probe PRIVATE -O0)
+add_dependencies(assetc_test_support assetc_probe)
+target_compile_definitions(assetc_test_support INTERFACE
+  "ASSETC_PROBE=\"$<TARGET_FILE:assetc_probe>\"" "ASSETC_CXX=\"${CMAKE_CXX_COMPILER}\"")

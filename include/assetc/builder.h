@@ -117,6 +117,20 @@ class JobContext : public Context {
   // Calls body(0) to body(count - 1) on the shared pool, and returns when all have. Builders start no
   // threads.
   virtual void ParallelFor(size_t count, const std::function<void(size_t)>& body) = 0;
+
+  // The rest is for wrapping a tool, which reads files by itself. These paths are the tool's: they start at
+  // the project folder.
+
+  // Runs it in the project folder, and records its binary and the variables that it gets. A job that fails
+  // after this call is not cached, since the cause may lie in something that was never recorded.
+  virtual ProgramResult Run(const Program& program) = 0;
+  virtual std::string SourceFile() = 0;
+  // Records that the tool reads this file, or would if it existed. It may follow Run, as with a depfile.
+  virtual void UseFile(std::string_view file) = 0;
+  // The same for each file that matches a glob, now or later. Returns how many do.
+  virtual size_t UseFiles(std::string_view pattern) = 0;
+  // As TempFolder, but with the same path in every checkout, for tools that put it in what they write.
+  virtual std::string OutputFolder() = 0;
 };
 
 struct BuilderInfo {

@@ -107,4 +107,18 @@ struct SourceDependency {
   Position position{};
 };
 
+// An existing tool for a job to run.
+struct Program {
+  // The first is the program: a name on the PATH, or a path from the project folder. No shell sees them.
+  std::vector<std::string> arguments{};
+  std::vector<std::string> environment{};  // The names of the variables to pass on.
+  uint32_t timeout_seconds = 600;
+};
+
+struct ProgramResult {
+  std::string failure{};      // Empty on success. Else words to follow its name: "exited with code 1".
+  std::string output_file{};  // Holds its standard output until the job ends.
+  std::string errors{};       // Its standard error, abridged to 64 KiB, with the checkout's path taken out.
+};
+
 }  // namespace assetc::sdk

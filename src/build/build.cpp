@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include "base/process.h"
 #include "build/session.h"
 
 namespace assetc::tool {
@@ -19,6 +20,7 @@ Hash SetupOf(const Project& project) {
   };
   add(std::string(kConfigName));
   for (const Placed& plugin : project.config.plugins) add(plugin.text);
+  for (const std::string& plugin : project.plugin_files) add(plugin);
   for (const Placed& source : project.config.sources)
     hasher.Add(uint64_t{IsFolder(RealPath(project.folder + "/" + source.text))});
   return hasher.Add(uint64_t{IsFolder(project.folder + "/assets")}).Finish();
@@ -54,18 +56,20 @@ void Build(const BuildRequest& request) {
   SortDiagnostics(setup.diagnostics);
   Listing listing;
   const auto list = [&](bool) -> const Listing& { return listing = Scan(workspace.project, workspace.pool); };
-  request.on_report(
-      setup.Ok() ? Reported([&] { return Session(workspace, request.options, false).Build(list); }) : setup,
-      workspace.project);
+  BuildReport report =
+      setup.Ok() ? Reported([&] { return Session(workspace, request.options, false).Build(list); }) : setup;
+  workspace.registry.Shutdown(report.diagnostics);
+  request.on_report(report, workspace.project);
 }
 
 void Watch(const BuildRequest& request) {
   for (;;) {
+    if (Plugin::AnyReplaced()) RestartProcess();
     // Taken first, so that a save during the opening is not missed.
     Diagnostics repeated;
     const Project project = OpenProject(request.project, repeated);
     const Hash before = SetupOf(project);
-    const auto setup_changed = [&] { return SetupOf(project) != before; };
+    const auto setup_changed = [&] { return SetupOf(project) != before || Plugin::AnyReplaced(); };
     BuildReport setup;
     Workspace workspace(request.project, request.threads, request.listener, setup.diagnostics);
     SortDiagnostics(setup.diagnostics);

@@ -6,14 +6,18 @@
 #include <unordered_map>
 
 #include "build/context.h"
+#include "build/program_run.h"
+#include "project/project_files.h"
 
 namespace assetc::tool {
 namespace {
 
 class JobRecorder : public RecordingContext<sdk::JobContext> {
  public:
-  JobRecorder(const World& world, const Catalog& catalog, uint32_t job, const std::vector<uint32_t>& awaited)
+  JobRecorder(const World& world, const Catalog& catalog, uint32_t job, const std::vector<uint32_t>& awaited,
+              const Hash& key)
       : RecordingContext(world, catalog.Jobs()[job].source, {}),
+        key_(key),
         catalog_(catalog),
         job_(*catalog.Jobs()[job].record),
         awaited_(awaited),
@@ -26,7 +30,7 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     }
   }
   ~JobRecorder() override {
-    if (!temp_folder_.empty()) RemoveTree(temp_folder_);
+    for (const std::string& folder : folders_) RemoveTree(folder);
   }
 
   std::string_view JobKey() const override { return job_.key.View(); }
@@ -69,7 +73,7 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
   }
 
   std::string TempFolder() override {
-    if (temp_folder_.empty()) temp_folder_ = Guarded([&] { return world_.cache.MakeTempFolder(); });
+    if (temp_folder_.empty()) temp_folder_ = NewFolder();
     return temp_folder_;
   }
 
@@ -77,7 +81,58 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     world_.workspace.pool.ParallelFor(count, body);
   }
 
-  const Draft& Run() {
+  sdk::ProgramResult Run(const sdk::Program& program) override {
+    Observe(Question::kProgram, program.arguments.at(0));
+    for (const std::string& name : program.environment) Observe(Question::kEnvironment, name);
+    if (!program_started_ns_) program_started_ns_ = WallClockNs();
+    return Guarded([&] { return RunProgram(program, world_.workspace.project, NewFolder()); });
+  }
+
+  std::string SourceFile() override {
+    Observe(Question::kSourceFile, "");
+    return world_.inputs.sources.Shown(world_.inputs.sources[source_]);
+  }
+
+  void UseFile(std::string_view file) override {
+    if (std::ranges::any_of(folders_, [&](const std::string& own) { return IsWithin(file, own); })) return;
+    Observe(Question::kProjectFile, WithoutCheckout(world_.workspace.project, std::string(file)));
+  }
+
+  size_t UseFiles(std::string_view pattern) override {
+    Observe(Question::kProjectGlob, std::string(pattern));
+    return world_.inputs.outside.Ask(Question::kProjectGlob, pattern).matches.size();
+  }
+
+  std::string OutputFolder() override {
+    if (output_folder_.empty()) {
+      output_folder_ = Guarded([&] { return stable_folder_.emplace(key_).Path(); });
+      if (output_folder_.empty()) output_folder_ = NewFolder();
+    }
+    return output_folder_;
+  }
+
+  // A program reads from the disk, and not the bytes that were hashed. This throws if they have changed
+  // since. It names a file for which that cannot be told, because it is new and only the program's end
+  // revealed it.
+  std::optional<std::string> DoubtfulInput() const {
+    if (!program_started_ns_ || draft_.transient) return std::nullopt;
+    const tool::Source& source = world_.inputs.sources[source_];
+    const std::string file =
+        world_.workspace.project.source_roots[source.root].folder + "/" + source.disk_path;
+    if (StampOf(file).value_or(Stamp()).digest != source.stamp.digest) throw InputChanged{source.disk_path};
+    world_.inputs.reader.Stream(source_, [](std::string_view) {});
+    Outside& outside = world_.inputs.outside;
+    for (const auto& [question, subject, answer] : draft_.observations) {
+      if (question < Question::kProjectFile || question == Question::kEnvironment) continue;
+      if (!outside.StillHolds(question, subject)) throw InputChanged{subject};
+      const Outside::Fact& fact = outside.Ask(question, subject);
+      const bool old = !fact.file.empty() && fact.stamp.SettledAt(*program_started_ns_);
+      if (fact.asked_ns > *program_started_ns_ && !old) return subject;
+    }
+    return std::nullopt;
+  }
+
+  const Draft& Process() {
     const Registry::Entry& entry = *world_.workspace.registry.Named(catalog_.PlanOf(source_).builder.View());
     draft_.builder = entry.info.name;
     Invoke([&] { entry.builder->ProcessJob(*this); });
@@ -88,10 +143,15 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
       Error({}, fmt::format("the builder '{}' did not write the product '{}'", entry.info.name,
                             job_.products[i].key.empty() ? SourcePath() : job_.products[i].key.View()));
     }
+    if (program_started_ns_ && Failed()) draft_.transient = true;
     return Finish();
   }
 
  private:
+  std::string NewFolder() {
+    return folders_.emplace_back(Guarded([&] { return world_.cache.MakeTempFolder(); }));
+  }
+
   size_t NumberOf(std::string_view product) const {
     const auto found = numbers_.find(product);
     if (found == numbers_.end())
@@ -99,13 +159,18 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     return found->second;
   }
 
+  const Hash key_;
   const Catalog& catalog_;
   const JobRecord& job_;
   const std::vector<uint32_t>& awaited_;
   std::unordered_map<std::string_view, size_t> numbers_;
   std::vector<std::optional<ContentWriter>> writers_;
   std::deque<std::string> products_read_;
+  std::vector<std::string> folders_;
   std::string temp_folder_;
+  std::string output_folder_;
+  std::optional<StableFolder> stable_folder_;
+  std::optional<int64_t> program_started_ns_;
 };
 
 }  // namespace
@@ -121,9 +186,19 @@ void ReadProduct(const World& world, const Node& node, const ByteSink& sink) {
 
 const Record* ProcessJob(const World& world, Calls& calls, const Call& call, const Catalog& catalog,
                          uint32_t job, const std::vector<uint32_t>& awaited) {
-  const Record* record = calls.Keep(call, JobRecorder(world, catalog, job, awaited).Run());
-  world.cache.GetStore().Flush();
-  return record;
+  constexpr int kMaxRuns = 3;
+  for (int run = 1;; ++run) {
+    JobRecorder recorder(world, catalog, job, awaited, call.Key(world.inputs.sources));
+    const Draft& draft = recorder.Process();
+    // The next run starts with that file's hash known.
+    if (const std::optional<std::string> file = recorder.DoubtfulInput()) {
+      if (run == kMaxRuns) throw InputChanged{*file};
+      continue;
+    }
+    const Record* record = calls.Keep(call, draft);
+    world.cache.GetStore().Flush();
+    return record;
+  }
 }
 
 }  // namespace assetc::tool

@@ -149,7 +149,7 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
 
 Hash RecipeOf(const Chain& chain, const Treatment& treatment) {
   KeyHasher hasher;
-  for (const Registry::Entry* entry : chain) hasher.Add(entry->id);
+  for (const Registry::Entry* entry : chain) hasher.Add(entry->Id());
   if (chain.empty()) hasher.Add(treatment.builder);
   if (!treatment.type.empty()) hasher.Add(treatment.type);
   return hasher.Add(uint64_t{treatment.ship}).Finish();

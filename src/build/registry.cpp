@@ -3,26 +3,112 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "build/tool_digest.h"
 #include "builders/builtin.h"
+#include "builders/command/command_builder.h"
 
 namespace assetc::tool {
+namespace {
+
+// What the code threw, if anything.
+std::optional<std::string> FaultOf(const std::function<void()>& code) {
+  try {
+    code();
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "it threw something that is no std::exception";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 Registry::Registry(const Project& project, Diagnostics& diagnostics) {
-  for (std::unique_ptr<sdk::Builder>& builder : builders::MakeBuiltinBuilders()) Add(std::move(builder), {});
-  CheckRules(project.config, diagnostics);
+  const Config& config = project.config;
+  bool complete = CountOf(diagnostics, Severity::kError) == 0;
+  const auto refuse = [&](Position position, std::string message) {
+    diagnostics.push_back({Severity::kError, std::string(kConfigName), position, std::move(message)});
+    complete = false;
+  };
+  sdk::Builders builtin = builders::MakeBuiltinBuilders();
+  for (const std::unique_ptr<sdk::Builder>& builder : builtin) builtin_names_.push_back(builder->Info().name);
+  for (size_t i = complete ? config.commands.size() : 0; i-- > 0;) {
+    if (const auto fault = FaultOf([&] { AddCommand(config.commands[i]); }))
+      refuse(config.commands[i].position, *fault);
+  }
+  for (size_t i = 0; i < project.plugin_files.size(); ++i) {
+    if (const auto fault = FaultOf([&] { AddPlugin(project.plugin_files[i], project); })) {
+      refuse(config.plugins[i].position,
+             fmt::format("cannot use the plugin '{}': {}", config.plugins[i].text, *fault));
+    }
+  }
+  builtin_names_.clear();
+  for (std::unique_ptr<sdk::Builder>& builder : builtin) Add(std::move(builder), nullptr);
+  // Otherwise a rule may well name what failed to load.
+  if (complete || (config.plugins.empty() && config.commands.empty())) CheckRules(config, diagnostics);
 }
 
 Registry::~Registry() {
-  for (const Entry& entry : entries_) entry.builder->Shutdown();
+  Diagnostics dropped;
+  Shutdown(dropped);
+  for (Entry& entry : entries_) {
+    if (entry.plugin != nullptr && entry.plugin->Overwritten()) (void)entry.builder.release();
+  }
 }
 
-void Registry::Add(std::unique_ptr<sdk::Builder> builder, const Hash& origin) {
+void Registry::Shutdown(Diagnostics& diagnostics) const {
+  if (std::exchange(shut_down_, true)) return;
+  for (const Entry& entry : entries_) {
+    if (entry.plugin != nullptr && entry.plugin->Overwritten()) continue;
+    if (const auto fault = FaultOf([&] { entry.builder->Shutdown(); })) {
+      diagnostics.push_back(
+          {Severity::kWarning,
+           "",
+           {},
+           fmt::format("the builder '{}' failed to shut down: {}", entry.info.name, *fault)});
+    }
+  }
+}
+
+void Registry::AddCommand(const CommandConfig& command) {
+  // Not its number, so that adding a command leaves the others' results valid.
+  std::string name = command.name ? command.name->text : "command " + command.hash.Hex().substr(0, 8);
+  while (!command.name && Named(name) != nullptr) name += '+';
+  Add(builders::MakeCommandBuilder({{name, command.hash.Hex(), command.match},
+                                    command.program,
+                                    command.inputs,
+                                    command.type,
+                                    command.extension,
+                                    command.memory_bytes}),
+      nullptr);
+}
+
+void Registry::AddPlugin(const std::string& path, const Project& project) {
+  const Plugin& plugin = plugins_.emplace_back(path, project);
+  sdk::Builders builders;
+  plugin.AddBuilders(builders);
+  std::erase(builders, nullptr);
+  if (builders.empty()) throw Error("it adds no builder");
+  for (std::unique_ptr<sdk::Builder>& builder : builders) Add(std::move(builder), &plugin);
+}
+
+void Registry::Add(std::unique_ptr<sdk::Builder> builder, const Plugin* plugin) {
   sdk::BuilderInfo info = builder->Info();
-  const Hash id = KeyHasher().Add(ToolDigest()).Add(origin).Add(info.name).Add(info.version).Finish();
-  const Entry& entry = entries_.emplace_back(Entry{std::move(builder), std::move(info), id, entries_.size()});
+  if (info.name.empty()) throw Error("it has a builder with no name");
+  const auto same = [&](const std::string& name) { return EqualFolded(name, info.name); };
+  if (std::ranges::any_of(builtin_names_, same)) {
+    throw Error(fmt::format("'{}' is the name of a built-in builder; choose another", info.name));
+  }
+  if (Named(info.name) != nullptr)
+    throw Error(fmt::format("another builder is named '{}' already", info.name));
+  const Hash declared = KeyHasher().Add(ToolDigest()).Add(info.name).Add(info.version).Finish();
+  const Entry& entry =
+      entries_.emplace_back(Entry{std::move(builder), std::move(info), declared, plugin, entries_.size()});
   for (const std::string& pattern : entry.info.patterns) {
     if (pattern.starts_with("*.") && pattern.find_first_of("*?{/\\.", 2) == std::string::npos) {
       by_extension_[FoldCase(pattern.substr(1))].push_back(&entry);
@@ -92,7 +178,8 @@ void Registry::ChainFor(std::string_view path, std::string_view chosen,
 
 Hash Registry::Id() const {
   KeyHasher hasher;
-  for (const Entry& entry : entries_) hasher.Add(entry.id);
+  for (const Entry& entry : entries_) hasher.Add(entry.declared);
+  for (const Plugin& plugin : plugins_) hasher.Add(plugin.Token());
   return hasher.Finish();
 }
 

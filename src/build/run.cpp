@@ -52,7 +52,7 @@ Call JobRunner::CallOf(uint32_t job) const {
   if (catalog_.PlanOf(entry.source).failed) return call;
   call.parts[Call::kSource] = world_.inputs.reader.HashOf(entry.source);
   call.parts[Call::kBuilder] =
-      world_.workspace.registry.Named(catalog_.PlanOf(entry.source).builder.View())->id;
+      world_.workspace.registry.Named(catalog_.PlanOf(entry.source).builder.View())->Id();
   call.parts[Call::kDeclaration] = DeclarationOf(*entry.record);
   if (!source_digests_.empty()) call.parts[Call::kSourceDependencies] = source_digests_[entry.source];
   return call;
@@ -182,8 +182,11 @@ bool JobRunner::AddDependencies(uint32_t job, Call& call, std::vector<uint32_t>&
       awaited.push_back(other);
       hasher.Add(ProductsOf(other));
       const bool ordered = declared[i].kind == DependencyKind::kOrder;
-      if (ordered) hasher.Add(fingerprints_[other]).Add(result_keys_[other]);
-      if (states_[other] == State::kWouldRun || (ordered && states_[other] == State::kRan)) {
+      // A light job runs on each new machine, so what it read stands for its having run.
+      const bool light = !catalog_.Jobs()[other].record->IsHeavy();
+      const Record& plan = catalog_.PlanOf(catalog_.Jobs()[other].source);
+      if (ordered) hasher.Add(fingerprints_[other]).Add(light ? ResultKey({}, plan) : result_keys_[other]);
+      if (states_[other] == State::kWouldRun || (ordered && !light && states_[other] == State::kRan)) {
         forced = fmt::format("it follows '{}', which {}", JobName(catalog_, other),
                              options_.execute ? "ran" : "would run");
       }

@@ -42,6 +42,13 @@ Hash World::Answer(uint32_t source, Question question, std::string_view subject)
       return settings.SectionHash(sources[source], subject);
     case Question::kPlatform:
       return HashBytes(AboutPlatform(subject));
+    case Question::kSourceFile:
+      return HashBytes(sources.Shown(sources[source]));
+    case Question::kProjectFile:
+    case Question::kProjectGlob:
+    case Question::kProgram:
+    case Question::kEnvironment:
+      return inputs.outside.Ask(question, subject).answer;
   }
   return {};
 }
@@ -50,6 +57,7 @@ std::string DescribeChange(const Observation& before, const Hash& answer) {
   const std::string_view subject = before.subject.View();
   switch (before.question) {
     case Question::kFile:
+    case Question::kProjectFile:
       return fmt::format("'{}' {}", subject,
                          before.answer == Hash() ? "was added"
                          : answer == Hash()      ? "was removed"
@@ -62,6 +70,14 @@ std::string DescribeChange(const Observation& before, const Hash& answer) {
       return fmt::format("another file has the GUID {}", subject);
     case Question::kSettings:
       return fmt::format("its '{}' settings changed", subject);
+    case Question::kSourceFile:
+      return "it moved to another source folder";
+    case Question::kProjectGlob:
+      return fmt::format("the files that match '{}' changed", subject);
+    case Question::kProgram:
+      return fmt::format("the program '{}' changed", subject);
+    case Question::kEnvironment:
+      return fmt::format("the environment variable {} changed", subject);
     case Question::kPlatform:
       break;
   }

@@ -6,7 +6,8 @@ assetc_library(builders .)
 assetc_library(builders_common common Iconv::Iconv PkgConfig::UTF8PROC pugixml::pugixml)
 assetc_library(builders_scan scan assetc_builders_common simdjson::simdjson)
 assetc_library(builders_data data assetc_builders_scan PkgConfig::MSGPACK simdjson::simdjson)
-target_link_libraries(assetc_builders PUBLIC assetc_builders_common assetc_builders_data)
+assetc_library(builders_command command)
+target_link_libraries(assetc_builders PUBLIC assetc_builders_command assetc_builders_common assetc_builders_data)
 
 # A media builder is the option ASSETC_BUILDER_NAME, a macro of that name for builtin.cpp, and the folder NAME,
 # whose CMakeLists.txt finds its libraries and makes assetc_builder_NAME. See common/media.h.

@@ -13,7 +13,20 @@
 
 namespace assetc::tool {
 
-enum class Question : uint32_t { kFile, kGlob, kGuidOf, kPathOf, kSettings, kPlatform };
+enum class Question : uint32_t {
+  kFile,
+  kGlob,
+  kGuidOf,
+  kPathOf,
+  kSettings,
+  kPlatform,
+  kSourceFile,
+  // What a program that a job runs can see.
+  kProjectFile,
+  kProjectGlob,
+  kProgram,
+  kEnvironment,
+};
 
 // Something that a builder asked, and a hash of the answer.
 struct Observation {

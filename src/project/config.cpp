@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "project/command_config.h"
 #include "project/toml_table.h"
 
 namespace assetc::tool {
@@ -138,6 +139,7 @@ Config ParseConfig(std::string_view text, Diagnostics& diagnostics) {
   for (TomlTable& table : top.ArrayOfTables("rules"))
     config.rules.push_back(ReadRule(table, config.platforms));
   for (TomlTable& table : top.ArrayOfTables("packs")) config.packs.push_back(ReadPack(table));
+  for (TomlTable& table : top.ArrayOfTables("commands")) config.commands.push_back(ReadCommand(table));
   top.RejectOtherKeys();
   return config;
 }

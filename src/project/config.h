@@ -54,6 +54,18 @@ struct PackConfig {
   std::vector<Placed> roots;
 };
 
+struct CommandConfig {
+  Position position;
+  Hash hash;  // Of all that shapes a product.
+  std::optional<Placed> name;
+  std::vector<std::string> match;
+  sdk::Program program;
+  std::vector<std::string> inputs;
+  std::string type;
+  std::string extension;
+  uint64_t memory_bytes = 0;
+};
+
 struct Config {
   Hash hash;  // Of the text.
   std::vector<Placed> sources;
@@ -63,6 +75,7 @@ struct Config {
   std::vector<Platform> platforms;  // The presets, then those of the config.
   std::vector<Rule> rules;
   std::vector<PackConfig> packs;
+  std::vector<CommandConfig> commands;
   uint64_t cache_size = uint64_t{10} << 30;
 };
 

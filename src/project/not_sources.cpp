@@ -85,6 +85,13 @@ std::vector<std::string> ForeignFolders(const Project& project) {
   return names;
 }
 
+bool IsPlugin(const Project& project, const std::string& folder, std::string_view name,
+              std::string_view real) {
+  return std::ranges::any_of(project.plugin_files, [&](const std::string& file) {
+    return file == real || (file.ends_with(name) && file == folder + "/" + std::string(name));
+  });
+}
+
 bool IsKeystoreName(std::string_view name) {
   static constexpr std::string_view kExtensions[] = {".jks", ".keystore", ".bks", ".jceks", ".p12", ".kdbx"};
   return IsAnyOf(ExtensionOf(name), kExtensions);

@@ -32,6 +32,10 @@ bool IsOwnFolder(const Project& project, std::string_view real_path);
 // The names of the folders in the project's output that are not builds.
 std::vector<std::string> ForeignFolders(const Project& project);
 
+// Whether a file is one of the config's plugins. `real` may be empty unless it is a link.
+bool IsPlugin(const Project& project, const std::string& folder, std::string_view name,
+              std::string_view real);
+
 bool IsKeystoreName(std::string_view name);
 // These take a whole file. One above kMaxStandInBytes is neither.
 inline constexpr size_t kMaxStandInBytes = size_t{64} << 10;

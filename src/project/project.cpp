@@ -133,6 +133,10 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
   project.config = ParseConfig(config ? ReadFile(*config) : "", diagnostics);
   if (CountOf(diagnostics, Severity::kError) > 0) return project;
   FindSourceRoots(project, diagnostics);
+  for (const Placed& plugin : project.config.plugins) {
+    const std::string path = Locate(plugin.text, project.folder);
+    project.plugin_files.push_back(RealPath(AnyCaseFinder().Find(path).value_or(path)));
+  }
 
   project.roots = project.config.roots;
   if (!options.roots.empty()) {

@@ -30,6 +30,8 @@ struct Project {
   std::string cache;
   Config config;
   std::vector<SourceRoot> source_roots;
+  std::vector<std::string>
+      plugin_files;  // One for each of the config's plugins: absolute, with links resolved.
   std::optional<std::vector<Placed>> roots;  // Absent: everything ships.
 
   // Throws a UsageError if there is none of this name.

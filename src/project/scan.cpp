@@ -122,7 +122,7 @@ class Walker {
       leave_out("it is neither a file nor a folder");
     } else if (IsKeystoreName(name)) {
       leave_out("it is a keystore, and secrets must not ship");
-    } else {
+    } else if (!IsPlugin(project_, trail.real, name, real)) {
       folder.files.push_back(
           {static_cast<uint32_t>(folder.names.size()), static_cast<uint32_t>(name.size())});
       folder.names.append(name).push_back('\0');

@@ -89,6 +89,15 @@ std::optional<bool> TomlTable::Bool(std::string_view key) {
   return node->value_exact<bool>();
 }
 
+std::optional<uint32_t> TomlTable::Seconds(std::string_view key) {
+  const toml::node* node = Ask(key);
+  if (node == nullptr) return std::nullopt;
+  const uint32_t seconds = node->is_number() ? node->value_or(uint32_t{0}) : 0;
+  if (seconds > 0) return seconds;
+  WrongKind(key, *node, "a whole number of seconds, 1 or more");
+  return std::nullopt;
+}
+
 std::optional<uint64_t> TomlTable::Bytes(std::string_view key) {
   const toml::node* node = Ask(key);
   if (node == nullptr) return std::nullopt;

@@ -20,6 +20,7 @@ class TomlTable {
   std::optional<Placed> String(std::string_view key);
   std::optional<Placed> Choice(std::string_view key, const std::vector<std::string_view>& choices);
   std::optional<bool> Bool(std::string_view key);
+  std::optional<uint32_t> Seconds(std::string_view key);
   std::optional<uint64_t> Bytes(std::string_view key);
   // A lone string counts as a list of one.
   std::optional<std::vector<Placed>> Strings(std::string_view key);

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "support/catch.h"
+#include "support/random_dependencies.h"
 #include "support/random_editor.h"
 
 namespace assetc::test {
@@ -54,6 +55,25 @@ TEST_CASE("An incremental build equals a clean one after every random edit") {
     if (!clean.ok && good > 0) editor.Undo();
   }
   CHECK(good >= 20);
+}
+
+TEST_CASE("An incremental build equals a clean one with every kind of dependency") {
+  const unsigned seed = GENERATE(1U, 2U, 3U);
+  const Sandbox box;
+  RandomDependencies editor(box, seed);
+  std::string edits;
+  int good = 0;
+  for (int step = 0; step < 60; ++step) {
+    edits += editor.Edit() + "\n";
+    CAPTURE(seed, edits);
+    const sdk::Value report = box.Assetc(BuildOfGame({"-j3"})).Json();
+    const CleanBuild clean(box);
+    REQUIRE(Verdict(report) == clean.verdict);
+    REQUIRE((!clean.ok || box.Tree("game/build") == clean.files));
+    good += clean.ok ? 1 : 0;
+    if (!clean.ok) editor.Undo();
+  }
+  CHECK(good >= 30);
 }
 
 TEST_CASE("A watched build equals a clean one after every random edit") {

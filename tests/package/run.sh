@@ -55,6 +55,17 @@ quietly cmake -S village -B found -G 'Unix Makefiles' -DCMAKE_PREFIX_PATH="$pref
 quietly cmake --build found --parallel
 walks_the_village found
 
+echo "A custom builder compiles against the package, and the stock tool loads it"
+cp -r "$checkout/examples/custom_builder" .
+quietly cmake -S custom_builder -B custom_builder/build/plugin -DCMAKE_PREFIX_PATH="$prefix"
+quietly cmake --build custom_builder/build/plugin
+quietly "$prefix/bin/assetc" build custom_builder --strict
+quietly "$prefix/bin/assetc" cat custom_builder/build/generic Dialogue/ferryman.dialogue
+said 'Evening to you.'
+quietly "$prefix/bin/assetc" ls custom_builder/build/generic
+said Voices/evening.wav
+never_said Voices/unused.wav
+
 # A repository of the working tree, so that changes are tested before they are committed.
 git init -q --bare assetc.git
 snapshot=(git -C "$checkout" --git-dir "$scratch/assetc.git" --work-tree . -c user.name=test -c user.email=test@invalid)

@@ -1,0 +1,118 @@
+#include "build/plugin.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "project/not_sources.h"
+
+namespace assetc::tool {
+namespace {
+
+// The libraries that the loader added after this one, which are those that it needed.
+std::vector<std::string> LoadedAfter(void* handle) {
+  std::vector<std::string> paths;
+  const link_map* map = nullptr;
+  if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return paths;
+  while ((map = map->l_next) != nullptr) paths.push_back(RealPath(map->l_name));
+  return paths;
+}
+
+// The loader maps what the headers promise, and would crash on a file that a linker has yet to finish.
+bool IsCutShort(const File& file) {
+  ElfW(Ehdr) header{};
+  file.ReadAt(0, reinterpret_cast<char*>(&header), sizeof header);
+  return std::string_view(reinterpret_cast<const char*>(header.e_ident), SELFMAG) == ELFMAG &&
+         header.e_ident[EI_CLASS] == (sizeof(void*) == 8 ? ELFCLASS64 : ELFCLASS32) &&
+         header.e_shoff + uint64_t{header.e_shnum} * header.e_shentsize > file.GetStamp().size;
+}
+
+}  // namespace
+
+std::map<std::string, Plugin::Module> Plugin::modules_;
+
+const Plugin::Module& Plugin::Load(const std::string& path, const Project& project) {
+  if (const auto known = modules_.find(path); known != modules_.end()) return known->second;
+
+  const int64_t now = WallClockNs();
+  const std::optional<Stamp> stamp = StampOf(path);
+  if (!stamp) throw Error("there is no such file; build it first");
+  if (stamp->size <= kMaxStandInBytes && IsLfsPointer(ReadFile(path))) throw Error(std::string(kLfsFault));
+  File file = File::OpenToRead(path);
+  if (IsCutShort(file)) throw Error("the file is cut short");
+  Module module{dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL), now, {{path, *stamp}}, std::move(file)};
+  if (module.handle == nullptr) {
+    const std::string_view cause = dlerror();
+    throw Error(std::string(cause.starts_with(path + ": ") ? cause.substr(path.size() + 2) : cause));
+  }
+  for (std::string& library : LoadedAfter(module.handle)) {
+    if (!IsWithin(library, project.folder) && !library.starts_with(FolderOf(path))) continue;
+    const Stamp library_stamp = StampOf(library).value_or(Stamp());
+    module.parts.push_back({std::move(library), library_stamp});
+  }
+  return modules_.emplace(path, std::move(module)).first->second;
+}
+
+Plugin::Plugin(const std::string& path, const Project& project)
+    : module_(Load(path, project)),
+      entry_(static_cast<const sdk::PluginEntry*>(dlsym(module_.handle, "assetc_plugin"))) {
+  if (module_.Replaced()) throw Error("it changed after it was loaded; start assetc again");
+  if (entry_ == nullptr)
+    throw Error("it has no entry point; define one with ASSETC_PLUGIN from <assetc/plugin.h>");
+  if (entry_->sdk_version != sdk::kSdkVersion) {
+    throw Error(fmt::format(
+        "it was built for version {} of the SDK, and this assetc has version {}; build it again with this "
+        "assetc's headers",
+        entry_->sdk_version, sdk::kSdkVersion));
+  }
+  if (std::string_view(entry_->standard_library) != sdk::kStandardLibrary) {
+    throw Error(fmt::format("it was built with {}, and assetc with {}; build it again with the same",
+                            entry_->standard_library, sdk::kStandardLibrary));
+  }
+}
+
+bool Plugin::AnyReplaced() {
+  return std::ranges::any_of(modules_, [](const auto& entry) { return entry.second.Replaced(); });
+}
+
+bool Plugin::Overwritten() const {
+  const uint64_t now = module_.file.GetStamp().digest;
+  return now != module_.parts[0].stamp.digest &&
+         now == StampOf(module_.parts[0].path).value_or(Stamp()).digest;
+}
+
+bool Plugin::Module::Replaced() const {
+  return std::ranges::any_of(parts, [](const Part& part) {
+    return StampOf(part.path).value_or(Stamp()).digest != part.stamp.digest;
+  });
+}
+
+const Hash& Plugin::Digest() const {
+  const std::lock_guard lock(mutex_);
+  if (digest_ != Hash()) return digest_;
+  StreamHasher hasher;
+  for (const Part& part : module_.parts) {
+    File::OpenToRead(part.path).ReadInto([&](std::string_view piece) { hasher.Update(piece); });
+  }
+  // The stamps date from the load, so if they still stand these are the bytes that run.
+  if (module_.Replaced()) {
+    throw Error(fmt::format("the plugin '{}' changed during the build; build again",
+                            FileNameOf(module_.parts[0].path)));
+  }
+  return digest_ = hasher.Finish();
+}
+
+Hash Plugin::Token() const {
+  KeyHasher hasher;
+  for (const Part& part : module_.parts) {
+    if (!part.stamp.SettledAt(module_.loaded_ns)) return Digest();
+    hasher.Add(part.stamp.digest);
+  }
+  return hasher.Finish();
+}
+
+}  // namespace assetc::tool
