@@ -85,3 +85,4 @@ target_compile_options(assetc_probe PRIVATE -O0)
 add_dependencies(assetc_test_support assetc_probe)
 target_compile_definitions(assetc_test_support INTERFACE
   "ASSETC_PROBE=\"$<TARGET_FILE:assetc_probe>\"" "ASSETC_CXX=\"${CMAKE_CXX_COMPILER}\"")
+add_subdirectory(sharing)

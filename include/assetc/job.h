@@ -89,7 +89,7 @@ struct Job {
   std::vector<Product> products{};
   std::vector<JobDependency> dependencies{};
   std::string fingerprint{};  // Anything more that should count as a change to this job.
-  // Estimates. They order the work, balance shards and decide what is worth sharing.
+  // Estimates. They order the work, balance shards and decide what is worth sharing. 0 means not known.
   uint64_t microseconds = 0;
   uint64_t memory_bytes = 0;
 };

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "build/report.h"
+#include "build/shard.h"
 #include "build/workspace.h"
+#include "cache/remote.h"
 
 namespace assetc::tool {
 
@@ -16,6 +18,9 @@ struct BuildOptions {
   bool explain = false;
   bool dry_run = false;
   uint64_t memory_budget = 0;  // 0: half of what the machine has.
+  std::optional<RemoteAddress> remote;
+  bool remote_write = false;
+  std::optional<Shard> shard;  // It then runs only its share of the jobs, and publishes nothing.
 };
 
 using ReportSink = std::function<void(const BuildReport&, const Project&)>;

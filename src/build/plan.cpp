@@ -15,9 +15,6 @@ namespace {
 
 using Chain = std::vector<const Registry::Entry*>;
 
-// The tables give each of these 16 bits of length. Far less is ample.
-constexpr size_t kMaxNameBytes = 4096;
-
 class PlanRecorder : public RecordingContext<sdk::PlanContext> {
  public:
   using RecordingContext::RecordingContext;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "cache/shared_cache.h"
 
 namespace assetc::tool {
 
@@ -40,6 +42,7 @@ struct BuildReport {
   Diagnostics diagnostics;  // Of all platforms, in order of file and line, each once.
 
   double seconds = 0;
+  std::optional<SharedCounts> shared{};  // Set if there is a shared cache.
 
   bool Ok() const { return CountOf(diagnostics, Severity::kError) == 0; }
 };

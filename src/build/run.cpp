@@ -9,23 +9,8 @@
 #include "build/scheduler.h"
 
 namespace assetc::tool {
-namespace {
 
 using DependencyKind = sdk::JobDependency::Kind;
-
-// All of CreateJobs' result that ProcessJob can see, or that its result repeats.
-Hash DeclarationOf(const JobRecord& job) {
-  KeyHasher hasher;
-  hasher.Add(job.key.View()).Add(job.fingerprint.View()).Add(job.parameters.size());
-  for (const TextPair& parameter : job.parameters)
-    hasher.Add(parameter.name.View()).Add(parameter.value.View());
-  for (const ProductRecord& product : job.products) {
-    hasher.Add(product.key.View()).Add(product.extension.View()).Add(product.content.hash);
-  }
-  return hasher.Finish();
-}
-
-}  // namespace
 
 JobRunner::JobRunner(const World& world, Calls& calls, const Plans& plans, Catalog& catalog, Ledger& ledger,
                      RunOptions options)
@@ -46,6 +31,26 @@ Hash JobRunner::SlotOf(uint32_t job) const {
   return entry.record->IsHeavy() ? KeyHasher().Add(source).Add(entry.record->key.View()).Finish() : source;
 }
 
+// All of CreateJobs' result that ProcessJob can see, or that its result repeats.
+Hash JobRunner::DeclarationOf(uint32_t number) const {
+  const JobRecord& job = *catalog_.Jobs()[number].record;
+  KeyHasher hasher;
+  hasher.Add(job.key.View()).Add(job.fingerprint.View()).Add(job.parameters.size());
+  for (const TextPair& parameter : job.parameters)
+    hasher.Add(parameter.name.View()).Add(parameter.value.View());
+  for (const ProductRecord& product : job.products) {
+    hasher.Add(product.key.View()).Add(product.extension.View()).Add(product.content.hash);
+  }
+  return hasher.Finish();
+}
+
+// With no estimate, it is taken for a tool that starts an interpreter and gets through a megabyte a second.
+uint64_t JobRunner::MicrosecondsOf(uint32_t job) const {
+  const Catalog::JobEntry& entry = catalog_.Jobs()[job];
+  if (entry.record->microseconds != 0 || !entry.record->IsHeavy()) return entry.record->microseconds;
+  return 20'000 + world_.inputs.sources[entry.source].stamp.size;
+}
+
 Call JobRunner::CallOf(uint32_t job) const {
   const Catalog::JobEntry& entry = catalog_.Jobs()[job];
   Call call{SlotOf(job), entry.source};
@@ -53,7 +58,7 @@ Call JobRunner::CallOf(uint32_t job) const {
   call.parts[Call::kSource] = world_.inputs.reader.HashOf(entry.source);
   call.parts[Call::kBuilder] =
       world_.workspace.registry.Named(catalog_.PlanOf(entry.source).builder.View())->Id();
-  call.parts[Call::kDeclaration] = DeclarationOf(*entry.record);
+  call.parts[Call::kDeclaration] = DeclarationOf(job);
   if (!source_digests_.empty()) call.parts[Call::kSourceDependencies] = source_digests_[entry.source];
   return call;
 }
@@ -63,7 +68,13 @@ void JobRunner::Prepare() {
   if (!source_graph_.Empty()) {
     source_digests_ = source_graph_.Digests([&](std::string_view path) { return world_.HashOfFile(path); });
   }
+  if (options_.shared != nullptr) asked_.resize(states_.size());
   if (dependencies_.to.empty()) return;
+  awaited_.resize(states_.size());
+  for (uint32_t job = 0; job < states_.size(); ++job) {
+    if (dependencies_.Of(job).empty()) continue;
+    for (const uint32_t other : AwaitedBy(job)) awaited_[other] = true;
+  }
   Components components = FindComponents(dependencies_);
   for (const std::vector<uint32_t>& loop : FindLoops(dependencies_, components)) {
     loops_[components.of[loop[0]]] = DescribeLoop(loop, [&](uint32_t job) { return JobName(catalog_, job); });
@@ -95,34 +106,50 @@ void JobRunner::Queue(uint32_t job, std::vector<uint32_t>& wave) {
   }
 }
 
-std::vector<uint32_t> JobRunner::Run(const std::vector<uint32_t>& jobs) {
+void JobRunner::Forget(uint32_t job) {
+  states_[job] = State::kUnneeded;
+  if (!asked_.empty()) asked_[job] = 0;
+}
+
+std::vector<uint32_t> JobRunner::AwaitedBy(uint32_t job) const {
+  std::vector<uint32_t> awaited;
+  const List<JobDependencyRecord>& declared = catalog_.Jobs()[job].record->dependencies;
+  for (uint32_t i = 0; i < declared.size(); ++i) {
+    const uint32_t other = dependencies_.Of(job)[i];
+    if (declared[i].kind != DependencyKind::kFingerprint && other != states_.size()) awaited.push_back(other);
+  }
+  return awaited;
+}
+
+// Queues these jobs and all that they wait for.
+std::vector<uint32_t> JobRunner::Gather(const std::vector<uint32_t>& jobs) {
   std::vector<uint32_t> wave;
   for (const uint32_t job : jobs) Queue(job, wave);
-  if (wave.empty()) return wave;
-  const TraceSpan span("run");
-  Prepare();
-  const auto for_each_awaited = [&](uint32_t job, const auto& visit) {
-    const List<JobDependencyRecord>& declared = catalog_.Jobs()[job].record->dependencies;
-    for (uint32_t i = 0; i < declared.size(); ++i) {
-      if (declared[i].kind != DependencyKind::kFingerprint) visit(dependencies_.Of(job)[i]);
-    }
-  };
-  for (size_t next = 0; next < wave.size(); ++next)
-    for_each_awaited(wave[next], [&](uint32_t other) { Queue(other, wave); });
+  if (!wave.empty()) Prepare();
+  for (size_t next = 0; next < wave.size(); ++next) {
+    for (const uint32_t other : AwaitedBy(wave[next])) Queue(other, wave);
+  }
+  return wave;
+}
 
+std::vector<uint32_t> JobRunner::Run(const std::vector<uint32_t>& jobs) {
+  const TraceSpan span("run");
+  std::vector<uint32_t> wave = options_.sharder != nullptr ? Gather(ShareOf(jobs)) : Gather(jobs);
+  if (wave.empty()) return wave;
   const auto rank = [&](uint32_t job) { return std::pair(order_.empty() ? 0 : order_[job], job); };
   std::ranges::sort(wave, {}, rank);
   std::vector<TaskCost> costs;
   Adjacency waits_for;
   for (const uint32_t job : wave) {
-    costs.push_back({catalog_.Jobs()[job].record->microseconds, catalog_.Jobs()[job].record->memory_bytes});
-    for_each_awaited(job, [&](uint32_t other) {
-      if (other == states_.size() || states_[other] != State::kQueued || order_[other] == order_[job]) return;
+    costs.push_back({MicrosecondsOf(job), catalog_.Jobs()[job].record->memory_bytes});
+    for (const uint32_t other : AwaitedBy(job)) {
+      if (states_[other] != State::kQueued || order_[other] == order_[job]) continue;
       waits_for.to.push_back(
           static_cast<uint32_t>(std::ranges::lower_bound(wave, rank(other), {}, rank) - wave.begin()));
-    });
+    }
     waits_for.EndVertex();
   }
+  if (options_.shared != nullptr) Prefetch(wave, waits_for);
   std::atomic<size_t> done = 0;
   RunTasks(costs, waits_for, options_.memory_budget, world_.workspace.pool, [&](uint32_t task) {
     try {
@@ -132,6 +159,7 @@ std::vector<uint32_t> JobRunner::Run(const std::vector<uint32_t>& jobs) {
     }
     world_.workspace.listener.Progress("building", ++done, wave.size());
   });
+  if (!unsent_.empty()) SendOffered();
   std::erase_if(wave, [&](uint32_t job) { return outcomes_[job] == nullptr; });
   return wave;
 }
@@ -217,31 +245,44 @@ std::string JobRunner::Explain(uint32_t job, Calls::Miss miss) const {
   return miss.part == Call::kDeclaration ? "" : std::move(miss.reason);
 }
 
-void JobRunner::RunOne(uint32_t job) {
+std::optional<JobRunner::Errand> JobRunner::Begin(uint32_t job) {
+  if (states_[job] != State::kQueued) return std::nullopt;
   const Catalog::JobEntry& entry = catalog_.Jobs()[job];
-  Call call = CallOf(job);
-  std::vector<uint32_t> awaited;
-  std::string forced;
-  if (!AddDependencies(job, call, awaited, forced)) return;
+  Errand errand{job, CallOf(job)};
+  if (!AddDependencies(job, errand.call, errand.awaited, errand.forced)) return std::nullopt;
   if (!entry.record->IsHeavy()) {
     states_[job] = plans_.ran[entry.source] != 0 ? State::kRan : State::kCached;
-    return;
+    return std::nullopt;
   }
-  Calls::Miss miss;
-  const Record* outcome = forced.empty() ? calls_.Find(call, ledger_.Explains() ? &miss : nullptr) : nullptr;
-  states_[job] = outcome != nullptr ? State::kCached : options_.execute ? State::kRan : State::kWouldRun;
-  if (outcome == nullptr) {
-    if (options_.execute) {
-      const TraceSpan span("ProcessJob", world_.inputs.sources[entry.source].path);
-      outcome = ProcessJob(world_, calls_, call, catalog_, job, awaited);
-    }
-    ledger_.Add(call.slot, forced.empty() ? Explain(job, std::move(miss)) : forced);
-    if (outcome == nullptr) return;
+  const Record* outcome =
+      errand.forced.empty() ? calls_.Find(errand.call, ledger_.Explains() ? &errand.miss : nullptr) : nullptr;
+  if (outcome == nullptr) return errand;
+  End(errand, *outcome, State::kCached);
+  return std::nullopt;
+}
+
+void JobRunner::End(const Errand& errand, const Record& outcome, State state) {
+  outcomes_[errand.job] = &outcome;
+  catalog_.SetOutcome(errand.job, outcome);
+  states_[errand.job] = outcome.failed ? State::kFailed : state;
+  if (!result_keys_.empty())
+    result_keys_[errand.job] = ResultKey(errand.call.Key(world_.inputs.sources), outcome);
+  if (options_.shared != nullptr) Offer(errand, outcome);
+}
+
+void JobRunner::RunOne(uint32_t job) {
+  std::optional<Errand> errand = Begin(job);
+  if (errand && options_.shared != nullptr) Fetch({&*errand, 1});
+  if (states_[job] != State::kQueued) return;
+  const Record* outcome = nullptr;
+  if (options_.execute) {
+    const TraceSpan span("ProcessJob", world_.inputs.sources[errand->call.source].path);
+    outcome = ProcessJob(world_, calls_, errand->call, catalog_, job, errand->awaited);
   }
-  outcomes_[job] = outcome;
-  catalog_.SetOutcome(job, *outcome);
-  if (outcome->failed) states_[job] = State::kFailed;
-  if (!result_keys_.empty()) result_keys_[job] = ResultKey(call.Key(world_.inputs.sources), *outcome);
+  ledger_.Add(errand->call.slot,
+              errand->forced.empty() ? Explain(job, std::move(errand->miss)) : errand->forced);
+  states_[job] = State::kWouldRun;
+  if (outcome != nullptr) End(*errand, *outcome, State::kRan);
 }
 
 }  // namespace assetc::tool

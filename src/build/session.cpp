@@ -15,7 +15,10 @@ Session::Session(Workspace& workspace, const BuildOptions& options, bool lasting
       options_(options),
       lasting_(lasting),
       goals_(GoalsOf(project_, options)),
-      cache_(project_.cache, project_.folder, [this] { workspace_.listener.Waiting(project_.cache); }) {}
+      cache_(project_.cache, project_.folder, [this] { workspace_.listener.Waiting(project_.cache); }) {
+  if (options.remote && !options.dry_run)
+    shared_.emplace(*options.remote, options.remote_write, workspace.pool.Size());
+}
 
 std::deque<Session::Goal> Session::GoalsOf(const Project& project, const BuildOptions& options) {
   std::deque<Goal> goals;
@@ -69,7 +72,8 @@ void Session::Try(const Listing& listing, bool thorough) {
     goal.ledger.StartOver();
     goal.key = KeyOf(goal, listing);
     const std::optional<PlatformReport> report =
-        lasting_ ? std::nullopt : Receipt(cache_, OutputOf(goal)).Redeem(goal.key, outside);
+        lasting_ || options_.remote_write ? std::nullopt
+                                          : Receipt(cache_, OutputOf(goal)).Redeem(goal.key, outside);
     if (!report) stale.push_back(&goal);
     goal.report = report.value_or(PlatformReport{"", OutputOf(goal)});
     goal.report.name = goal.platform.name;
@@ -77,8 +81,10 @@ void Session::Try(const Listing& listing, bool thorough) {
   if (stale.empty()) return;
 
   const uint64_t memory = options_.memory_budget != 0 ? options_.memory_budget : DefaultMemoryBudget();
-  attempt_.emplace(workspace_, cache_, listing,
-                   CompileOptions{{!options_.dry_run, memory}, options_.dry_run, thorough});
+  if (options_.shard) sharder_.emplace(*options_.shard);
+  const RunOptions run{!options_.dry_run, memory, shared_ ? &*shared_ : nullptr,
+                       sharder_ ? &*sharder_ : nullptr};
+  attempt_.emplace(workspace_, cache_, listing, CompileOptions{run, options_.dry_run, thorough});
   bool sound = true;
   for (Goal* goal : stale) {
     goal->compilation = &attempt_->Compile(goal->platform, goal->ledger);
@@ -92,7 +98,7 @@ void Session::Try(const Listing& listing, bool thorough) {
                        });
   attempt_->Save([&] {
     for (Goal* goal : stale) {
-      if (sound) Publish(*goal, settled);
+      if (sound && !options_.shard) Publish(*goal, settled);
     }
   });
   TrimCache();
@@ -158,6 +164,8 @@ BuildReport Session::Report() {
     report.diagnostics.insert(report.diagnostics.end(), goal.report.diagnostics.begin(),
                               goal.report.diagnostics.end());
   }
+  // It says nothing of the assets, so it is past the reach of --strict and of the receipt.
+  if (shared_) report.shared = shared_->EndBuild(report.diagnostics);
   SortDiagnostics(report.diagnostics);
   return report;
 }

@@ -59,6 +59,8 @@ class Session {
   const bool lasting_;
   std::deque<Goal> goals_;
   Cache cache_;
+  std::optional<SharedCache> shared_;
+  std::optional<Sharder> sharder_;
   std::optional<Attempt> attempt_;
 };
 

@@ -132,6 +132,15 @@ bool Store::ReadContent(const Content& content, const ByteSink& sink) {
   return false;
 }
 
+bool Store::Holds(const Content& content) {
+  const std::optional<Slot> slot = Use(content.hash);
+  return slot && slot->size == content.size;
+}
+
+std::optional<File> Store::OpenContent(const Content& content) const {
+  return content.size > kMaxLoggedProduct ? File::TryOpenToRead(PathOf(content.hash)) : std::nullopt;
+}
+
 void Store::Expect(uint64_t entries) {
   const std::lock_guard lock(mutex_);
   index_.Reserve(entries);

@@ -35,6 +35,10 @@ class Store : public Entries {
   Content PutContent(std::string_view bytes);
   // False if it is absent or, perhaps after some pieces, turns out damaged.
   bool ReadContent(const Content& content, const ByteSink& sink);
+  // Whether it is listed with this size.
+  bool Holds(const Content& content);
+  // The file of a large product, unchecked. Nothing for a small or absent one.
+  std::optional<File> OpenContent(const Content& content) const;
 
   void Expect(uint64_t entries);
   // After this, a kill loses nothing that was put.

@@ -2,6 +2,7 @@
 #include "build/build.h"
 
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 
 #include "base/error.h"
@@ -20,15 +21,40 @@ struct BuildArguments {
   unsigned threads = 0;
   std::string memory;
   std::string trace;
+  std::string remote;
+  std::string shard;
   bool watch = false;
   bool json = false;
 };
+
+void ReadSharing(BuildArguments& arguments) {
+  const auto variable = [](const char* name) {
+    return std::getenv(name) != nullptr ? std::getenv(name) : "";
+  };
+  BuildOptions& options = arguments.build;
+  const std::string url = arguments.remote.empty() ? variable("ASSETC_REMOTE") : arguments.remote;
+  if (!url.empty()) options.remote = RemoteAddress::Parse(url, variable("ASSETC_REMOTE_TOKEN"));
+  if (!arguments.shard.empty()) {
+    if (arguments.watch) throw UsageError("--watch and --shard do not go together");
+    options.shard = Shard::Parse(arguments.shard);
+    options.remote_write = true;
+    // Shards often share a checkout, and would take turns at one cache's lock.
+    ProjectOptions& project = arguments.project;
+    if (project.cache.empty())
+      project.cache = project.folder + "/.assetc/shard-" + std::to_string(options.shard->index);
+  }
+  if (options.remote_write && !options.remote && !options.dry_run) {
+    throw UsageError(std::string(options.shard ? "--shard" : "--remote-write") +
+                     " needs a shared cache: give --remote URL, or set ASSETC_REMOTE");
+  }
+}
 
 int RunBuild(BuildArguments& arguments) {
   BuildOptions& options = arguments.build;
   if (!arguments.memory.empty()) options.memory_budget = SizeArgument("--memory", arguments.memory);
   if (arguments.threads > 1024) throw UsageError("-j is limited to 1,024");
   if (arguments.watch && options.dry_run) throw UsageError("--watch and --dry-run do not go together");
+  ReadSharing(arguments);
   if (!arguments.trace.empty()) StartTrace();
   CatchInterrupts();
 
@@ -71,6 +97,11 @@ Command BuildCommand() {
            {"--explain", &build.explain, "Say why each job ran"},
            {"--dry-run", &build.dry_run, "List the jobs that would run, and build nothing"},
            {"--watch", &arguments->watch, "Build again whenever a source changes, until Ctrl-C"},
+           {"--remote", &arguments->remote,
+            "A shared cache: https://, http:// or file:// (default: $ASSETC_REMOTE)", "URL"},
+           {"--remote-write", &build.remote_write, "Also send results to the shared cache"},
+           {"--shard", &arguments->shard,
+            "Run one share of the jobs into the shared cache, and publish nothing", "I/N|auto"},
            {"--trace", &arguments->trace, "Write a timeline that Perfetto opens", "FILE"},
            {"--json", &arguments->json, "Print the result as one JSON object"}},
           [arguments] { return RunBuild(*arguments); }};

@@ -47,6 +47,10 @@ std::string BuildSummary(const BuildReport& report, const Project& project, bool
   std::string text;
   if (!report.platforms.empty()) text = "sources: " + Joined(SourceFolders(project), ", ", Printable) + "\n";
   for (const PlatformReport& platform : report.platforms) text += PlatformSummary(platform, dry_run);
+  if (report.shared) {
+    text += fmt::format("shared cache: {} fetched, {} sent\n", Counted(report.shared->fetched, "job"),
+                        FormatCount(report.shared->sent));
+  }
   text += fmt::format("{} in {:.2f} s", report.Ok() ? "done" : "failed", report.seconds);
   const size_t errors = CountOf(report.diagnostics, Severity::kError);
   const size_t warnings = CountOf(report.diagnostics, Severity::kWarning);
@@ -71,9 +75,13 @@ std::string BuildJson(const BuildReport& report, const Project& project, bool ex
         platform.left_out, platform.left_out_bytes, platform.bytes, platform.packs, platform.packs_written,
         JobsJson(platform.jobs), explained ? ",\"explain\":[" + reasons + "]" : "");
   });
-  return fmt::format(R"({{"ok":{},"assets":{},"jobs":{},"sources":[{}],"platforms":[{}],"diagnostics":{}}})",
-                     report.Ok(), assets, JobsJson(jobs), Joined(SourceFolders(project), ",", JsonString),
-                     platforms, DiagnosticsJson(report.diagnostics)) +
+  const std::string remote = report.shared ? fmt::format(R"(,"remote":{{"fetched":{},"sent":{}}})",
+                                                         report.shared->fetched, report.shared->sent)
+                                           : "";
+  return fmt::format(
+             R"({{"ok":{},"assets":{},"jobs":{}{},"sources":[{}],"platforms":[{}],"diagnostics":{}}})",
+             report.Ok(), assets, JobsJson(jobs), remote, Joined(SourceFolders(project), ",", JsonString),
+             platforms, DiagnosticsJson(report.diagnostics)) +
          "\n";
 }
 

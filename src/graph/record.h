@@ -27,6 +27,10 @@ enum class Question : uint32_t {
   kProgram,
   kEnvironment,
 };
+inline constexpr Question kLastQuestion = Question::kEnvironment;
+
+// The tables give each name, type and path 16 bits of length. Far less is ample.
+inline constexpr size_t kMaxNameBytes = 4096;
 
 // Something that a builder asked, and a hash of the answer.
 struct Observation {

@@ -144,9 +144,7 @@ class CommandBuilder : public sdk::Builder {
   sdk::BuilderInfo Info() const override { return command_.info; }
 
   void CreateJobs(sdk::PlanContext& context) const override {
-    // Nothing is known of the tool, so this is an interpreter's start and a megabyte a second.
     context.AddJob({.products = {{.type = command_.type, .extension = command_.extension}},
-                    .microseconds = 20'000 + context.SourceSize(),
                     .memory_bytes = command_.memory_bytes});
   }
 
