@@ -48,6 +48,7 @@ This package holds the tool, the builder SDK, the runtime and their CMake packag
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4) # Loaded at run time, so the scan above misses it.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liblz4-dev, libxxhash-dev, libzstd-dev") # To compile the runtime.
+  # The tool loads libcurl only for --remote. The others are for compiling the runtime.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, liblz4-dev, libxxhash-dev, libzstd-dev")
   include(CPack)
 endif()
