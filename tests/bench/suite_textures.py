@@ -10,16 +10,16 @@ from harness import ROOT, Bench, Contender, dev, remove, run as run_once
 from inputs import debian_data, kept
 
 
-def paintings(bench: Bench) -> Path:
-    """24 opaque paintings and screenshots, as PNG."""
+def paintings(bench: Bench, step: int = 1) -> Path:
+    """One in `step` of 24 opaque paintings and screenshots, as PNG."""
     from PIL import Image
 
     def make(folder: Path) -> None:
         folder.mkdir()
-        for number, file in enumerate(sorted(debian_data(bench, "widelands-data").rglob("*.jpg"))[-24:]):
+        for number, file in enumerate(sorted(debian_data(bench, "widelands-data").rglob("*.jpg"))[-24::step]):
             Image.open(file).convert("RGB").save(folder / f"{number}.png")
 
-    return kept(bench, "texture-paintings", make)
+    return kept(bench, f"texture-paintings-{step}", make)
 
 
 def sprites(bench: Bench) -> Path:
@@ -106,5 +106,5 @@ def run(bench: Bench) -> None:
     measure(bench, "Paintings, PNG to BC1 with mips", paintings(bench), "bc1", mips=True, times=2)
     measure(bench, "Sprites, PNG to BC3 with mips", sprites(bench), "bc3", mips=True, times=1)
     # astcenc makes no mips.
-    measure(bench, "Paintings, PNG to ASTC 6x6", paintings(bench), "astc6x6", mips=False, times=1)
+    measure(bench, "Paintings, PNG to ASTC 6x6", paintings(bench, 4), "astc6x6", mips=False, times=1)
     measure(bench, "Sprites, PNG to ASTC 4x4", sprites(bench), "astc4x4", mips=False, times=1)

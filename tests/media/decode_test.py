@@ -68,6 +68,16 @@ class Decoding(ProjectTest):
         files["keyed.png"] = encode(self.rgb.quantize(4), bits=2, transparency=1)
         self.check(files, png_pixels)
 
+    def test_the_paeth_filter_breaks_ties_as_the_specification_says(self):
+        # Any bytes are a valid filtered row, and small ones give many ties.
+        rows = np.random.default_rng(6).choice([0, 1, 2, 254, 255, 128], (64, 1 + 3 * 200)).astype(np.uint8)
+        rows[:, 0] = 4
+        header = png_chunk(b"IHDR", struct.pack(">2I5B", 200, 64, 8, 2, 0, 0, 0))
+        pixels = png_chunk(b"IDAT", zlib.compress(rows.tobytes()))
+        self.check(
+            {"paeth.png": b"\x89PNG\r\n\x1a\n" + header + pixels + png_chunk(b"IEND", b"")}, png_pixels
+        )
+
     def test_jpegs(self):
         files = {
             "plain.jpg": encode(self.rgb, "JPEG"),
@@ -99,9 +109,16 @@ class Decoding(ProjectTest):
             "runs.bmp": patched(encode(self.rgb.convert("P"), "BMP"), 30, b"\1"),
             "other.png": encode(self.rgb, "GIF"),
         }
+        moving = files["moving.png"]
+        files["late.png"] = moving[:33] + png_chunk(b"prVt", bytes(70_000)) + moving[33:]
         for path, file in files.items():
             self.write(path, file)
-        causes = {"moving.png": "an animated PNG", "runs.bmp": "a compressed BMP", "other.png": "a GIF file"}
+        causes = {
+            "late.png": "an animated PNG",
+            "moving.png": "an animated PNG",
+            "runs.bmp": "a compressed BMP",
+            "other.png": "a GIF file",
+        }
         self.assert_says(self.messages("desktop", "warning"), causes)
         self.assertEqual({path: self.product(path) for path in files}, files)
 

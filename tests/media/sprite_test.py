@@ -181,7 +181,11 @@ class Atlases(ProjectTest):
         self.write("tight.atlas", {"images": "ui/icons/*.png", "max_size": 64})
         self.write("bad/half.png", encode(photo(30, 30))[:200])
         self.write("bad.atlas", {"images": "bad/*"})
+        self.write("empty.atlas", {"images": []})
+        self.write("all.atlas", {"images": "ui/icons/*", "exclude": "**"})
         expected = {
+            "empty.atlas": "atlas.images is empty",
+            "all.atlas": "leaves out every image",
             "none.atlas": "no image matches 'icons/*.png'",
             "typo.atlas": "did you mean 'padding'?",
             "comma.atlas": "trailing comma",

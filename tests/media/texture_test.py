@@ -249,6 +249,16 @@ class Defaults(ProjectTest):
         self.assertEqual({path: self.texture(path).format for path in formats}, formats)
         self.assertEqual(self.texture("brick_nor_gl_2k.png").format, "bc5")
 
+    def test_a_normal_map_is_known_by_its_pixels_alone_and_a_sky_is_not_one(self):
+        x, y = np.meshgrid(*[0.5 * np.sin(np.linspace(0, 8 * np.pi, 160))] * 2)
+        normals = np.dstack([x, y, np.sqrt(1 - x * x - y * y)])
+        self.write("bumps.png", np.round(normals * 127.5 + 127.5).astype(np.uint8))
+        self.write("sky.png", filled(160, 160, (135, 200, 232, 255)))
+        self.write("lavender.png", filled(160, 160, (128, 128, 255, 255)))
+        self.build("desktop")
+        formats = {path: self.texture(path).format for path in self.listing()}
+        self.assertEqual(formats, {"bumps.png": "bc5", "sky.png": "bc1 srgb", "lavender.png": "bc1 srgb"})
+
 
 class Settings(ProjectTest):
     def test_each_format_can_be_asked_for(self):

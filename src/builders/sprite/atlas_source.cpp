@@ -33,9 +33,12 @@ std::set<std::string> MatchImages(sdk::Context& context, Settings& table) {
     }
     paths.insert(found.begin(), found.end());
   }
+  const bool found_any = !paths.empty();
   for (const std::string& glob : table.Texts("exclude").value_or(none)) {
     for (const std::string& path : context.Glob(Trim(glob))) paths.erase(path);
   }
+  if (found_any && paths.empty()) table.Fail("exclude", "leaves out every image");
+  if (table.Raw("images") == sdk::Value(sdk::Value::Array())) table.Fail("images", "is empty");
   return paths;
 }
 

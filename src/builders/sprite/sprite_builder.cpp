@@ -83,8 +83,7 @@ class SpriteBuilder : public sdk::Builder {
   }
 
   void ProcessJob(sdk::JobContext& context) const override {
-    WriteTexture(context, "", DecodeImage(context.Source(), context.SourcePath(), context),
-                 ReadSpriteTextureSettings(context).value());
+    WriteSourceTexture(context, ReadSpriteTextureSettings(context).value());
   }
 
  private:

@@ -51,7 +51,8 @@ TextureUsage ChooseUsage(const TextureSettings& settings, std::string_view path,
   const std::string word = RoleWord(path);
   const bool named_normal = IsOneOf(
       word, {"n", "nm", "nor", "norm", "normal", "normals", "normalmap", "nrm", "nml", "ddn", "bump"});
-  if ((named_normal || settings.format == PixelFormat::kBc5) && LooksLikeNormalMap(image)) {
+  const bool hinted = named_normal || settings.format == PixelFormat::kBc5;
+  if (WeighNormals(image) >= (hinted ? NormalEvidence::kPossible : NormalEvidence::kCertain)) {
     return TextureUsage::kNormal;
   }
   const bool named_data = IsOneOf(word, {"roughness", "metalness", "metallicroughness", "smoothness",

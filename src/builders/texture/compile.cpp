@@ -38,6 +38,10 @@ void FitAlphaToFormat(sdk::JobContext& context, Image& image, ImageTraits traits
   }
 }
 
+void WarnOfCopy(sdk::Context& context, const ImageHeader& header) {
+  context.Warning({}, fmt::format("copied as it is: {} cannot be converted", header.unsupported));
+}
+
 bool HasMips(const TextureSettings& settings) {
   return settings.mips.value_or(settings.preset != TexturePreset::kMcu);
 }
@@ -75,14 +79,22 @@ sdk::Job EstimateTextureJob(const TextureSettings& settings, size_t pixels, uint
 sdk::Job PlanSourceTexture(sdk::PlanContext& context, const TextureSettings& settings,
                            const ImageHeader& header) {
   if (settings.passes_through || !header.unsupported.empty()) {
-    if (!settings.passes_through) {
-      context.Warning({}, fmt::format("copied as it is: {} cannot be converted", header.unsupported));
-    }
+    if (!settings.passes_through) WarnOfCopy(context, header);
     return {.products = {{.copy_source = true}}};
   }
   sdk::Job job = EstimateTextureJob(settings, header.size.Area(), context.SourceSize());
   job.products.push_back({.extension = ".ktx2"});
   return job;
+}
+
+void WriteSourceTexture(sdk::JobContext& context, const TextureSettings& settings) {
+  // What rules out a file can lie past the head that the plan saw.
+  const ImageHeader header = ReadImageHeader(context.Source(), context.SourcePath());
+  if (!header.unsupported.empty()) {
+    WarnOfCopy(context, header);
+    return context.CopySource("");
+  }
+  WriteTexture(context, "", DecodeImage(context.Source(), context.SourcePath(), context), settings);
 }
 
 void WriteTexture(sdk::JobContext& context, std::string_view product, Image image,
@@ -111,7 +123,7 @@ void WriteTexture(sdk::JobContext& context, std::string_view product, Image imag
 }
 
 std::string TextureCompilerVersion() {
-  return fmt::format("1, astcenc {}, {}", AstcLibraryVersion(), DecoderVersions());
+  return fmt::format("2, astcenc {}, {}", AstcLibraryVersion(), DecoderVersions());
 }
 
 }  // namespace assetc::builders

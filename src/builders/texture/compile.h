@@ -19,6 +19,9 @@ sdk::Job EstimateTextureJob(const TextureSettings& settings, size_t pixels, uint
 sdk::Job PlanSourceTexture(sdk::PlanContext& context, const TextureSettings& settings,
                            const ImageHeader& header);
 
+// Does that job.
+void WriteSourceTexture(sdk::JobContext& context, const TextureSettings& settings);
+
 void WriteTexture(sdk::JobContext& context, std::string_view product, Image image,
                   const TextureSettings& settings);
 

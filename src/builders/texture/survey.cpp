@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bitset>
+#include <cmath>
 #include <unordered_set>
 
 namespace assetc::builders {
@@ -93,22 +94,34 @@ bool LooksLikePixelArt(const Image& image) {
   return 2 * hard_steps > steps && (2 * repeats > visible || HasSmallPalette(image));
 }
 
-bool LooksLikeNormalMap(const Image& image) {
-  size_t count = 0;
-  size_t normals = 0;
-  ForSampleRows(image, [&](uint32_t y) {
-    for (const Pixel pixel : image.Row(y)) {
+NormalEvidence WeighNormals(const Image& image) {
+  double count = 0;
+  double near_unit = 0;
+  double unit = 0;
+  double tilted = 0;
+  double sum_x = 0;
+  double sum_y = 0;
+  ForSampleRows(image, [&](uint32_t row) {
+    for (const Pixel pixel : image.Row(row)) {
       if (Alpha(pixel) == 0) continue;
-      const auto axis = [](uint32_t value) { return static_cast<float>(value) / 127.5F - 1; };
-      const float x = axis(Red(pixel));
-      const float up = axis(Green(pixel));
-      const float out = axis(Blue(pixel));
-      const float squared_length = x * x + up * up + out * out;
       ++count;
-      normals += out > -0.05F && squared_length > 0.7F && squared_length < 1.3F ? 1 : 0;
+      if (Blue(pixel) < 122) continue;  // It faces inward, by more than rounding.
+      const auto axis = [](uint32_t value) { return value / 127.5 - 1; };
+      const double x = axis(Red(pixel));
+      const double y = axis(Green(pixel));
+      const double z = axis(Blue(pixel));
+      const double error = std::abs(x * x + y * y + z * z - 1);
+      near_unit += error < 0.3 ? 1 : 0;
+      unit += error < 0.1 ? 1 : 0;
+      tilted += x * x + y * y > 0.01 ? 1 : 0;
+      sum_x += x;
+      sum_y += y;
     }
   });
-  return 10 * normals > 9 * count;
+  if (near_unit <= 0.9 * count) return NormalEvidence::kNone;
+  // A sky is near unit length too, but leans one way. Plain lavender does not lean, but has no relief.
+  const bool is_relief = tilted > 0.1 * count && std::max(std::abs(sum_x), std::abs(sum_y)) < 0.05 * count;
+  return unit > 0.9 * count && is_relief ? NormalEvidence::kCertain : NormalEvidence::kPossible;
 }
 
 }  // namespace assetc::builders

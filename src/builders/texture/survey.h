@@ -15,8 +15,11 @@ struct ImageTraits {
 
 ImageTraits SurveyImage(sdk::JobContext& context, const Image& image);
 
+// Whether the pixels are tangent-space normals.
+enum class NormalEvidence : uint8_t { kNone, kPossible, kCertain };
+
 // These two judge by a sample of the rows. docs/textures.md states their rules.
 bool LooksLikePixelArt(const Image& image);
-bool LooksLikeNormalMap(const Image& image);
+NormalEvidence WeighNormals(const Image& image);
 
 }  // namespace assetc::builders

@@ -18,8 +18,7 @@ class TextureBuilder : public sdk::Builder {
   }
 
   void ProcessJob(sdk::JobContext& context) const override {
-    WriteTexture(context, "", DecodeImage(context.Source(), context.SourcePath(), context),
-                 ReadTextureSettings(context).value());
+    WriteSourceTexture(context, ReadTextureSettings(context).value());
   }
 
  private:
