@@ -9,6 +9,9 @@ from typing import Callable, Iterable
 from harness import Bench, BenchError, Contender, dev, remove, run as run_once, size_of
 from inputs import debian_data, kept
 
+# Like assetc, it then quantizes nothing and keeps nodes and materials.
+GLTFPACK = "gltfpack -noq -kn -km"
+
 
 def unzipped(bench: Bench, name: str, package: str, archive: str, wanted: Callable[[str], bool]) -> Path:
     def make(folder: Path) -> None:
@@ -19,18 +22,23 @@ def unzipped(bench: Bench, name: str, package: str, archive: str, wanted: Callab
 
 
 def furniture(bench: Bench) -> Path:
-    """90 OBJ models of Sweet Home 3D, with their materials and without their images."""
-    package, archive = "sweethome3d-furniture", "KatorLegaz.sh3f"
-    return unzipped(bench, "media-obj", package, archive, lambda name: name.endswith((".obj", ".mtl")))
+    """90 OBJ models of Sweet Home 3D. Their images are copied, which the peer does not have to do."""
+    folder = unzipped(
+        bench, "media-obj", "sweethome3d-furniture", "KatorLegaz.sh3f", lambda name: name.count("/") > 1
+    )
+    (folder / "assetc.toml").write_text('[[rules]]\nmatch = "*.{jpg,png}"\nbuilder = "copy"\n')
+    return folder
 
 
 def furniture_as_glb(bench: Bench) -> Path:
-    """The same models as assimp exports them, so that neither contender reads its own output."""
+    """The same models as GLB, with their images inside."""
 
     def make(folder: Path) -> None:
-        folder.mkdir()
-        for file in furniture(bench).rglob("*.obj"):
-            run_once(["assimp", "export", file, folder / f"{file.stem}.glb", "-fglb2", "-tri", "-jiv"])
+        models = furniture(bench)
+        shutil.copytree(models, folder, ignore=shutil.ignore_patterns("*.obj", "*.mtl", "*.jpg", "*.png"))
+        for file in models.rglob("*.obj"):
+            glb = folder / file.relative_to(models).with_suffix(".glb")
+            run_once([*GLTFPACK.split(), "-i", file, "-o", glb])
 
     return kept(bench, "media-glb", make)
 
@@ -77,11 +85,11 @@ def largest_first(folder: Path, pattern: str) -> list[Path]:
 
 
 def run(bench: Bench) -> None:
-    dev("need", "assimp-utils", "gltfpack", "glslc", "vorbis-tools")
+    dev("need", "gltfpack", "glslc", "vorbis-tools")
     for kind, folder in {"obj": furniture(bench), "glb": furniture_as_glb(bench)}.items():
         files = largest_first(folder, f"*.{kind}")
         calls = [f'-i "{file}" -o "{file.stem}.gltf"' for file in files]
-        measure(bench, f"{len(files)} {kind.upper()} models", folder, "gltfpack -noq -kn -km", calls)
+        measure(bench, f"{len(files)} {kind.upper()} models", folder, GLTFPACK, calls)
 
     # glslc takes long to start, so its best case is one call for each core.
     files, cores = largest_first(shaders(bench), "*.*"), len(os.sched_getaffinity(0))

@@ -151,6 +151,15 @@ class MeshTest(ToolTest):
                 read = Gltf.corners if mesh in ordered else Gltf.triangles
                 self.assertEqual(read(model, model.primitive(mesh)), read(source, source.primitive(mesh)))
 
+    def test_polygons_that_are_encoded_in_the_order_of_triangles_survive(self):
+        source = grid()
+        source.primitive()["extensions"] = {"FB_ngon_encoding": {}}
+        self.write("a.glb", source.glb(), mesh={"compress": True})
+        self.build("desktop")
+        model = self.model("a.glb")
+        model.decompress()
+        self.assertEqual((model.primitive(), model.indices(model.primitive())), (source.primitive(), INDICES))
+
     def test_indices_stay_wide_from_65536_vertices(self):
         source = Gltf()
         source.add_mesh({"attributes": {"POSITION": source.add([(n % 65536, 0, 0) for n in range(65538)])}})
@@ -219,7 +228,7 @@ class MeshTest(ToolTest):
 
     def test_an_obj_keeps_its_shape_names_colours_and_materials(self):
         arrow = "v 0 0 0 1 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\n"
-        faces = "o Ship\ng hull\nusemtl Material #25\nf 1/1/1 2/1/1 \\\n 3/1/1 -1/1/1 # Concave.\ng wire\nl 1 2 3\n"
+        faces = "o Ship\ng hull\nusemtl Material #25\nf 1/1/1 2/1/1 \\\n 3/1/1 -1/1/1 # Concave.\ng wire\nl 1 2 3\nf 1 2\n"
         self.write("m/a.obj", f"mtllib lib/my ship.mtl\n{arrow}vt 0.25 0.25\nvn 0 0 2\n{faces}")
         library = (
             "newmtl Material #24\nmap_Kd unused.dds\nnewmtl Material #25\nKd 0 0 0\nd 0.5\nKs 1 1 0\n"
@@ -286,10 +295,12 @@ class MeshTest(ToolTest):
         self.write("chunk.glb", bytes(longer))
         self.write("curve.obj", f"mtllib a.mtl\n{TRIANGLE}cstype bezier\n")
         self.write("a.mtl", "")
+        self.write("old.glb", struct.pack("<4s4I2s", b"glTF", 1, 22, 2, 0, b"{}"))
         self.write("code.obj", b"\x64\x86\x03\0\0\0")
         expected = {
             "extension.gltf": "VENDOR_outline",
             "old.gltf": "another version",
+            "old.glb": "another version",
             "chunk.glb": "chunk",
             "curve.obj": "cstype",
             "code.obj": "binary",
@@ -325,6 +336,7 @@ class MeshTest(ToolTest):
             "comma.gltf": ('{"asset": {"version": "2.0"},\n}', "comma"),
             "index.obj": (TRIANGLE + "f 1 2 4\n", "4:7: there is no vertex 4: the file has 3"),
             "zero.obj": (TRIANGLE + "f 0 1 2\n", "4:3: there is no vertex 0"),
+            "cut.obj": (TRIANGLE + "f 1 2", "4:1: 'f' needs at least 3"),
             "comma.obj": ("v 0 0,5 0\n", "1:5: .*decimal point"),
             "text.obj": ("<html>", "1:1: '<html>' is not an OBJ statement"),
             "key.obj": (TRIANGLE, "(?s)falling ratios.*did you mean 'compress'"),

@@ -150,8 +150,9 @@ std::vector<View> LayOut(Model& model) {
     for (const size_t accessor : VertexAccessors(primitive)) roles[accessor] = Role::kVertices;
     if (const auto accessor = AsIndex(primitive["attributes"]["POSITION"])) is_position[*accessor] = true;
     if (const auto accessor = AsIndex(primitive["indices"])) {
-      roles[*accessor] =
-          std::max(roles[*accessor], DrawsTriangles(primitive) ? Role::kTriangles : Role::kIndices);
+      // The codec for triangles may start one at another corner.
+      const bool turnable = DrawsTriangles(primitive) && !EncodesNgons(primitive);
+      roles[*accessor] = std::max(roles[*accessor], turnable ? Role::kTriangles : Role::kIndices);
     }
   });
 

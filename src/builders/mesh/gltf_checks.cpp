@@ -11,7 +11,8 @@
 namespace assetc::builders::mesh {
 namespace {
 
-// The starts of the names of extensions that point at no buffer view and rely on no order of the vertices.
+// The starts of the names of extensions that point at no buffer view, and rely on no order that this builder
+// changes.
 constexpr std::string_view kKeptExtensions[] = {"KHR_materials_",
                                                 "EXT_materials_",
                                                 "ADOBE_materials_",
@@ -26,7 +27,8 @@ constexpr std::string_view kKeptExtensions[] = {"KHR_materials_",
                                                 "KHR_node_",
                                                 "KHR_xmp",
                                                 "EXT_mesh_gpu_instancing",
-                                                "MSFT_lod"};
+                                                "MSFT_lod",
+                                                kNgonExtension};
 
 // A place that holds an index, and the list that it is an index of.
 constexpr std::pair<std::string_view, std::string_view> kIndexPlaces[] = {
@@ -56,20 +58,21 @@ constexpr std::pair<std::string_view, std::string_view> kIndexPlaces[] = {
     {"accessors/*/sparse/values/bufferView", "bufferViews"},
     {"bufferViews/*/buffer", "buffers"}};
 
+void CheckExtension(std::string_view name) {
+  if (std::ranges::none_of(kKeptExtensions,
+                           [&](std::string_view start) { return name.starts_with(start); })) {
+    throw OutOfReach(
+        fmt::format("it uses the glTF extension {}, which may rely on how its data is laid out", name));
+  }
+}
+
 // Exporters do not always declare the extensions that they use, so the whole tree is searched.
 void CheckExtensions(const Value& value) {
   for (const Value& item : value.Items()) CheckExtensions(item);
   for (const auto& [key, member] : value.Members()) {
     if (key != "extras") CheckExtensions(member);
   }
-  for (const auto& member : value["extensions"].Members()) {
-    const std::string& name = member.first;
-    if (std::ranges::none_of(kKeptExtensions,
-                             [&](std::string_view start) { return name.starts_with(start); })) {
-      throw OutOfReach(
-          fmt::format("it uses the glTF extension {}, which may rely on how its data is laid out", name));
-    }
-  }
+  for (const auto& [name, extension] : value["extensions"].Members()) CheckExtension(name);
 }
 
 void CheckIndices(const Value& json, std::string_view pattern, std::string_view list) {
@@ -114,6 +117,7 @@ void CheckReach(const Value& json) {
   }
   if (!version.Text().starts_with("2."))
     throw OutOfReach("assetc converts glTF 2, and this is another version");
+  for (const Value& name : json["extensionsUsed"].Items()) CheckExtension(name.Text());
   CheckExtensions(json);
   for (const Value& buffer : json["buffers"].Items()) {
     const std::string& uri = buffer["uri"].Text();

@@ -226,12 +226,12 @@ std::optional<Value> ReadGltfJson(sdk::Context& context, std::string_view start)
   std::string decoded;
   std::string_view text;
   if (const uint64_t end = GlbScanSize(start); end != 0) {
+    if (LoadLittle(start, 4) != 2) throw OutOfReach("assetc converts glTF 2, and this is another version");
     const uint64_t size = LoadLittle(start, 8);
     if (std::max(size, end) > context.SourceSize()) {
       throw std::runtime_error(fmt::format("the GLB is cut short: it declares {} bytes and holds {}",
                                            std::max(size, end), context.SourceSize()));
     }
-    if (LoadLittle(start, 4) != 2) throw OutOfReach("assetc converts glTF 2, and this is another version");
     text = start.substr(kGlbJsonOffset, end - kGlbJsonOffset);
     while (text.ends_with('\0')) text.remove_suffix(1);
     const uint64_t known = HasBinaryChunk(start) ? end + 8 + LoadLittle(start, end) : end;

@@ -73,7 +73,9 @@ void AddLodMeshes(sdk::JobContext& context, Model& model, std::span<const double
       Value mesh = NamedForLevel(meshes[level * count + index], meshes[index], level);
       for (Value& primitive : List(mesh, "primitives")) {
         const std::vector<uint32_t>& indices = (*next++)[level];
-        if (!indices.empty()) Set(primitive, "indices", model.AddAccessor(Accessor::FromIndices(indices)));
+        if (indices.empty()) continue;
+        Set(primitive, "indices", model.AddAccessor(Accessor::FromIndices(indices)));
+        if (EncodesNgons(primitive)) Take(Member(primitive, "extensions"), kNgonExtension);
       }
       meshes.push_back(std::move(mesh));
     }

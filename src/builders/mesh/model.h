@@ -55,6 +55,9 @@ struct Model {
 };
 
 bool DrawsTriangles(const Value& primitive);
+// By this extension, triangles in a row that start with the same index form one polygon.
+inline constexpr std::string_view kNgonExtension = "FB_ngon_encoding";
+inline bool EncodesNgons(const Value& primitive) { return !primitive["extensions"][kNgonExtension].IsNull(); }
 // The accessors of a primitive's attributes and morph targets.
 std::vector<size_t> VertexAccessors(const Value& primitive);
 void ForEachPrimitive(Value& json, const std::function<void(Value& primitive)>& visit);

@@ -138,6 +138,8 @@ class ObjParser {
       corners_.push_back(corner);
     }
     if (corners_.size() < fewest) {
+      // Modellers export faces that have collapsed to an edge, and those draw nothing.
+      if (!corners_.empty() && at_ != end_) return;
       throw ObjFault{keyword.data(), fmt::format("'{}' needs at least {} vertices", keyword, fewest)};
     }
     const bool smoothed = !has_normals && mode == Mode::kTriangles && smoothing_group_ != 0;
@@ -184,9 +186,9 @@ class ObjParser {
       while (at_ != end_ && IsBlank(*at_) && *at_ != '\n' && *at_ != '\r') ++at_;
       if (at_ != end_ && *at_ == '#') RestOfLine();
       const char* start = at_;
-      while (at_ != end_ && !IsBlank(*at_) && (*at_ != '\\' || at_ == start)) ++at_;
-      const std::string_view word(start, at_);
-      if (word != "\\") return word;
+      at_ = std::find_if(at_, end_, [](char c) { return IsBlank(c) || c == '\\'; });
+      if (at_ != start || at_ == end_ || *at_ != '\\') return {start, at_};
+      ++at_;
       while (at_ != end_ && IsBlank(*at_)) ++at_;
     }
   }

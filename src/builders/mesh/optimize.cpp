@@ -36,6 +36,7 @@ class Grouping {
       }
       if (!indices) return;
       uses_[*indices].indices = true;
+      uses_[*indices].pinned |= EncodesNgons(primitive);
       uses_[*indices].ordered |= !DrawsTriangles(primitive) || IsBlended(model.json, primitive);
     });
     for (const std::string_view pattern : kOtherAccessorUses) {

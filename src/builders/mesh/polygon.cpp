@@ -79,11 +79,10 @@ Direction PolygonNormal(std::span<const Corner> polygon, std::span<const Vec3> p
   const Vec3* from = &positions[polygon.back().position];
   for (const Corner& corner : polygon) {
     const Vec3& to = positions[corner.position];
-    for (size_t axis = 0; axis < 3; ++axis) {
-      const size_t x = (axis + 1) % 3;
-      const size_t y = (axis + 2) % 3;
-      normal[axis] += (double{(*from)[x]} - to[x]) * (double{(*from)[y]} + to[y]);
-    }
+    const auto area = [&](size_t x, size_t y) {
+      return (double{(*from)[x]} - to[x]) * (double{(*from)[y]} + to[y]);
+    };
+    normal = {normal[0] + area(1, 2), normal[1] + area(2, 0), normal[2] + area(0, 1)};
     from = &to;
   }
   return normal;
@@ -99,7 +98,7 @@ void Triangulate(std::span<const Corner> polygon, std::span<const Vec3> position
     }
   }
   for (size_t corner = 2; corner < count; ++corner) {
-    out.insert(out.end(), {polygon[0], polygon[corner - 1], polygon[corner]});
+    for (const size_t index : {size_t{0}, corner - 1, corner}) out.push_back(polygon[index]);
   }
 }
 
