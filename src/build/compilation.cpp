@@ -1,5 +1,7 @@
 #include "build/compilation.h"
 
+#include <utility>
+
 #include "base/trace.h"
 
 namespace assetc::tool {
@@ -66,13 +68,17 @@ void Compilation::Link() {
   diagnostics.insert(diagnostics.end(), runner.Faults().begin(), runner.Faults().end());
   second_paths = CollectSecondPaths(graph, closure, diagnostics);
   groups = AssignPackGroups(graph, closure, diagnostics);
+  for (const uint32_t list : groups.lists)
+    AddMessages(catalog[list].source, catalog.PlanOf(catalog[list].source));
 }
 
 void Compilation::CheckReferences() {
   const TraceSpan span("check references");
-  const Diagnostics broken = DescribeBrokenReferences(
-      catalog, FindBrokenReferences(graph, closure, closure.Reached()), world.workspace.pool);
-  diagnostics.insert(diagnostics.end(), broken.begin(), broken.end());
+  for (const std::vector<uint32_t>* nodes : {&closure.Reached(), &std::as_const(groups.lists)}) {
+    const Diagnostics broken =
+        DescribeBrokenReferences(catalog, FindBrokenReferences(graph, closure, *nodes), world.workspace.pool);
+    diagnostics.insert(diagnostics.end(), broken.begin(), broken.end());
+  }
 }
 
 void Compilation::Tally(uint32_t job, PlatformReport& report) const {

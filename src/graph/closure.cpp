@@ -15,6 +15,17 @@ Diagnostic AboutRoot(Severity severity, const Placed& root, std::string message)
           std::move(message)};
 }
 
+bool NamesMembers(const Catalog& catalog, uint32_t node) {
+  return IsList(catalog, catalog[node].source) || catalog[node].declared->declares_pack;
+}
+
+// Whether a group with this root has anything in it.
+bool Contributes(const Graph& graph, const Closure& closure, uint32_t root) {
+  const auto reached = [&](const Edge& edge) { return edge.to != kNone && closure.Reaches(edge.to); };
+  return closure.Reaches(root) ||
+         (NamesMembers(graph.GetCatalog(), root) && std::ranges::any_of(graph.EdgesOf(root), reached));
+}
+
 // Labels only rise, from none to one group to shared, so each node is visited at most twice.
 class GroupSpreader {
  public:
@@ -34,10 +45,9 @@ class GroupSpreader {
   // What a list or a .dpack names is as much a root of the group as it is.
   void Pin(uint32_t root, uint32_t group) {
     PinOne(root, group);
+    if (!NamesMembers(graph_.GetCatalog(), root)) return;
     for (const Edge& edge : graph_.EdgesOf(root)) {
-      const bool names_members = edge.reference->need == sdk::Reference::Need::kListed ||
-                                 graph_.GetCatalog()[root].declared->declares_pack;
-      if (edge.to != kNone && names_members) PinOne(edge.to, group);
+      if (edge.to != kNone) PinOne(edge.to, group);
     }
   }
 
@@ -75,10 +85,20 @@ class GroupSpreader {
 }  // namespace
 
 std::vector<uint32_t> NodesNamedBy(const Catalog& catalog, std::string_view text) {
-  std::vector<uint32_t> found = catalog.Lookup(text);
+  const Sources& sources = catalog.GetSources();
+  const bool folder = text.ends_with('/') || text.ends_with('\\');
+  std::vector<uint32_t> found = folder ? std::vector<uint32_t>() : catalog.Lookup(text);
   for (const char* suffix : {"", "/**"}) {
-    if (found.empty() && !text.empty())
-      catalog.Resolve(sdk::Reference::By::kWildcard, CleanPath(std::string(text) + suffix), "", kNone, found);
+    if (!found.empty() || text.empty()) break;
+    const std::string pattern = std::string(text) + suffix;
+    catalog.Resolve(sdk::Reference::By::kWildcard, pattern, "", kNone, found);
+    // A wildcard passes over what does not ship, but a list counts for what it names.
+    for (const uint32_t source : sources.Matching(Glob::Anchored(pattern))) {
+      if (!catalog.PlanOf(source).ships && IsList(catalog, source) &&
+          sources.GetProject().source_roots[sources[source].root].only_file.empty()) {
+        found.push_back(catalog.FirstNode(source));
+      }
+    }
   }
   return found;
 }
@@ -92,6 +112,11 @@ std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Pla
       diagnostics.push_back(AboutRoot(
           Severity::kError, root,
           fmt::format("the root '{}' matches no asset{}", root.text, SuggestAsset(catalog, root.text))));
+    }
+    if (found.size() == 1 && !catalog[found[0]].ships && !NamesMembers(catalog, found[0])) {
+      diagnostics.push_back(AboutRoot(
+          Severity::kWarning, root,
+          fmt::format("the root '{}' has ship = false, so only what it refers to ships", root.text)));
     }
     nodes.insert(nodes.end(), found.begin(), found.end());
   }
@@ -139,12 +164,16 @@ PackGroups AssignPackGroups(const Graph& graph, const Closure& closure, Diagnost
   // Roots from the command line leave most groups out on purpose.
   const bool configured = !project.roots || project.roots->front().position.line != 0;
   GroupSpreader spreader(graph);
+  std::vector<uint32_t> lists;
   for (const PackConfig& pack : project.config.packs) {
     for (const Placed& root : pack.roots) {
       const std::vector<uint32_t> nodes = ResolveRoots(catalog, {root}, diagnostics);
       for (const uint32_t node : nodes) spreader.Pin(node, spreader.Named(pack.name));
-      const auto left_out = [&](uint32_t node) { return catalog[node].ships && !closure.Reaches(node); };
-      if (configured && !nodes.empty() && std::ranges::all_of(nodes, left_out)) {
+      std::ranges::copy_if(nodes, std::back_inserter(lists), [&](uint32_t node) {
+        return IsList(catalog, catalog[node].source) && !closure.Reaches(node);
+      });
+      const auto contributes = [&](uint32_t node) { return Contributes(graph, closure, node); };
+      if (configured && !nodes.empty() && std::ranges::none_of(nodes, contributes)) {
         diagnostics.push_back(
             AboutRoot(Severity::kWarning, root,
                       fmt::format("'{}' is in the pack '{}' but does not ship; add it to 'roots'", root.text,
@@ -156,7 +185,9 @@ PackGroups AssignPackGroups(const Graph& graph, const Closure& closure, Diagnost
     if (catalog.Has(catalog[node].source, kDeclaresPack) && catalog[node].declared->declares_pack)
       spreader.Pin(node, spreader.Named(FileNameOf(catalog[node].Name())));
   }
-  return spreader.Spread();
+  PackGroups groups = spreader.Spread();
+  groups.lists = std::move(lists);
+  return groups;
 }
 
 }  // namespace assetc::tool

@@ -10,6 +10,18 @@
 
 namespace assetc::tool {
 
+// An .assetlist or a .worldassets.
+inline bool IsList(const Catalog& catalog, uint32_t source) {
+  return catalog.PlanOf(source).builder.View() == "list";
+}
+
+// Whether the closure goes on along this edge. A list that does not ship may still be named by another.
+inline bool LeadsOn(const Catalog& catalog, const Edge& edge) {
+  return edge.to != kNone &&
+         (catalog[edge.to].ships || (edge.reference->need == sdk::Reference::Need::kListed &&
+                                     IsList(catalog, catalog[edge.to].source)));
+}
+
 // What a person means by a path, name, GUID, glob or folder.
 std::vector<uint32_t> NodesNamedBy(const Catalog& catalog, std::string_view text);
 // The nodes that roots name. Reports each root that names none.
@@ -32,7 +44,7 @@ template <typename Visit>
 void ForEachNeed(const Graph& graph, uint32_t node, Visit visit) {
   const Catalog& catalog = graph.GetCatalog();
   for (const Edge& edge : graph.EdgesOf(node)) {
-    if (edge.to != kNone && catalog[edge.to].ships) visit(edge.to);
+    if (LeadsOn(catalog, edge)) visit(edge.to);
   }
   ForEachSubAsset(catalog, node, visit);
 }
@@ -65,7 +77,8 @@ class Closure {
 
 struct PackGroups {
   std::vector<std::string> names{""};
-  std::vector<uint32_t> of;  // By node. 0 is no group.
+  std::vector<uint32_t> of;     // By node. 0 is no group.
+  std::vector<uint32_t> lists;  // Those that [[packs]] entries name, and that the closure does not reach.
 };
 
 // A group is the closure of a [[packs]] entry or a .dpack, short of other groups' roots. What several groups

@@ -79,7 +79,7 @@ std::vector<BrokenReference> FindBrokenReferences(const Graph& graph, const Clos
   std::vector<BrokenReference> broken;
   for (const uint32_t node : nodes) {
     for (const Edge& edge : graph.EdgesOf(node)) {
-      if (edge.to != kNone && (catalog[edge.to].ships || edge.to == node)) continue;
+      if (LeadsOn(catalog, edge) || edge.to == node) continue;
       const Need need = edge.reference->need;
       if (need == Need::kOptional) continue;
       if (need == Need::kGuessed && edge.to == kNone) {

@@ -63,7 +63,7 @@ Adjacency ShippingEdges(const View& view) {
   edges.to.reserve(all.to.size());
   for (uint32_t vertex = 0; vertex < all.size(); ++vertex) {
     for (const uint32_t target : all.Of(vertex)) {
-      if (closure.Reaches(vertex) && target < nodes && closure.Ships(target)) edges.to.push_back(target);
+      if (closure.Reaches(vertex) && target < nodes && closure.Reaches(target)) edges.to.push_back(target);
     }
     edges.EndVertex();
   }
@@ -120,7 +120,7 @@ std::vector<uint32_t> FindUnused(const View& sources) {
   for (uint32_t vertex = 0; vertex < sources.Edges().size(); ++vertex) {
     const std::span<const uint32_t> reads = sources.Edges().Of(vertex);
     // A list reads every script to find the names that it holds, and is not made from any of them.
-    if (!reads.empty() && (vertex >= count || catalog.PlanOf(vertex).builder.View() != "list"))
+    if (!reads.empty() && (vertex >= count || !IsList(catalog, vertex)))
       inputs.to.insert(inputs.to.end(), reads.begin(), reads.end());
     for (uint32_t job = catalog.FirstJob(std::min(vertex, count));
          job < catalog.FirstJob(std::min(vertex + 1, count)); ++job) {

@@ -188,8 +188,12 @@ View::Vertex View::operator[](uint32_t vertex) const {
 }
 
 std::vector<uint32_t> View::Find(const std::string& text) const {
+  std::vector<uint32_t> nodes = NodesNamedBy(catalog_, text);
+  const auto other = others_by_name_.find(FoldedHash(CleanPath(text)).low);
+  if (nodes.empty() && other != others_by_name_.end()) return {other->second};
+  if (nodes.empty()) catalog_.Resolve(sdk::Reference::By::kFileName, CleanPath(text), "", kNone, nodes);
   std::vector<uint32_t> found;
-  for (const uint32_t node : NodesNamedBy(catalog_, text)) {
+  for (const uint32_t node : nodes) {
     const uint32_t source = catalog_[node].source;
     if (kind_ != Kind::kJob || !catalog_[node].primary) {
       found.push_back(kind_ == Kind::kProduct ? node : kind_ == Kind::kSource ? source : catalog_[node].job);
@@ -198,8 +202,6 @@ std::vector<uint32_t> View::Find(const std::string& text) const {
     for (uint32_t job = catalog_.FirstJob(source); job < catalog_.FirstJob(source + 1); ++job)
       found.push_back(job);
   }
-  const auto other = others_by_name_.find(FoldedHash(CleanPath(text)).low);
-  if (found.empty() && other != others_by_name_.end()) found.push_back(other->second);
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;

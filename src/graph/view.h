@@ -70,7 +70,7 @@ class View {
   uint32_t SourceOf(uint32_t vertex) const;
   // From the project folder.
   std::string FileOf(uint32_t vertex) const;
-  // The vertices that a person means by a path, name, GUID, glob or folder.
+  // The vertices that a person means by a path, name, GUID, glob, folder or bare file name.
   std::vector<uint32_t> Find(const std::string& text) const;
 
  private:

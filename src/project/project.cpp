@@ -62,18 +62,48 @@ void FindSourceRoots(Project& project, Diagnostics& diagnostics) {
   }
 }
 
+// The file that has this asset path, if there is one.
+std::optional<std::string> SourceFileAt(const Project& project, const std::string& path) {
+  for (const SourceRoot& root : project.source_roots) {
+    if (!root.only_file.empty() && !EqualFolded(root.only_path, path)) continue;
+    const std::string file = root.folder + "/" + (root.only_file.empty() ? path : root.only_file);
+    if (std::optional<std::string> found = AnyCaseFinder().Find(file)) return found;
+  }
+  return std::nullopt;
+}
+
+// Makes a list outside the sources a source root of its own. Returns its asset path.
+std::string AdoptList(const std::string& file, Project& project) {
+  SourceRoot outside = RootAt(RealPath(std::string(FolderOf(file))), project);
+  outside.only_file = FileNameOf(file);
+  for (const SourceRoot& known : project.source_roots) {
+    if (known.folder == outside.folder && known.only_file == outside.only_file) return known.only_path;
+  }
+  const std::string name = CleanPath(outside.only_file);
+  outside.only_path = name;
+  for (unsigned number = 2; SourceFileAt(project, outside.only_path); ++number)
+    outside.only_path = fmt::format("{} ({}){}", WithoutExtension(name), number, ExtensionOf(name));
+  return project.source_roots.emplace_back(std::move(outside)).only_path;
+}
+
 // Lets a root be the path of a file on disk, as a shell completes it.
-void AdoptRoot(Placed& root, const std::string& base, Project& project) {
+void AdoptRoot(Placed& root, const std::string& base, Project& project, Diagnostics& diagnostics) {
   const std::string extension = FoldCase(ExtensionOf(root.text));
-  const std::string path = Locate(root.text, base);
   const bool list = extension == ".assetlist" || extension == ".worldassets";
-  if (!list || !StampOf(path) || project.InSources(path)) {
+  const std::optional<std::string> file = list ? AnyCaseFinder().Find(Locate(root.text, base)) : std::nullopt;
+  if (!file || !StampOf(*file) || project.InSources(*file)) {
     root.text = project.AssetPathOf(root.text, base);
     return;
   }
-  SourceRoot outside = RootAt(RealPath(std::string(FolderOf(path))), project);
-  root.text = outside.only_file = FileNameOf(path);
-  project.source_roots.push_back(std::move(outside));
+  const bool may_be_asset_path = !root.text.starts_with('.') && !root.text.starts_with('/');
+  if (const auto twin = may_be_asset_path ? SourceFileAt(project, CleanPath(root.text)) : std::nullopt;
+      twin && project.InSources(*twin)) {
+    diagnostics.push_back({Severity::kError, std::string(root.position.line != 0 ? kConfigName : ""),
+                           root.position,
+                           fmt::format("the root '{0}' could be either of two lists; write './{0}' or '{1}'",
+                                       root.text, RelativePath(*twin, base))});
+  }
+  root.text = AdoptList(*file, project);
 }
 
 }  // namespace
@@ -105,7 +135,7 @@ std::string Project::AssetPathOf(const std::string& text, const std::string& bas
   const std::string path = Locate(text, base);
   for (const SourceRoot& root : source_roots) {
     if (root.only_file.empty() && IsWithin(path, root.folder) && exists(path)) {
-      return RelativePath(path, root.folder);
+      return RelativePath(path, root.folder) + (IsFolder(path) ? "/" : "");
     }
   }
   return text;
@@ -141,17 +171,18 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
   project.roots = project.config.roots;
   if (!options.roots.empty()) {
     project.roots.emplace();
-    for (const std::string& root : options.roots) project.roots->push_back({root});
+    for (const std::string& root : options.roots) project.roots->push_back({std::string(Trim(root))});
   }
   if (project.roots) {
     const std::string base = options.roots.empty() ? project.folder : RealPath(".");
     for (Placed& root : *project.roots) {
       const bool here = StampOf(Locate(root.text, base)).has_value();
-      AdoptRoot(root, here || IsFolder(Locate(root.text, base)) ? base : project.folder, project);
+      AdoptRoot(root, here || IsFolder(Locate(root.text, base)) ? base : project.folder, project,
+                diagnostics);
     }
   }
   for (PackConfig& pack : project.config.packs) {
-    for (Placed& root : pack.roots) AdoptRoot(root, project.folder, project);
+    for (Placed& root : pack.roots) AdoptRoot(root, project.folder, project, diagnostics);
   }
   return project;
 }

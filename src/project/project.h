@@ -22,6 +22,7 @@ struct SourceRoot {
   std::string shown;   // From the project folder, with a final slash, or empty.
   // Set for a list that is named as a root and lies outside the sources. It is read, and does not ship.
   std::string only_file{};
+  std::string only_path{};  // That list's asset path: its name, with a number added if that is taken.
 };
 
 struct Project {

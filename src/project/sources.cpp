@@ -82,6 +82,12 @@ Sources::Sources(const Project& project, const Listing& listing, ThreadPool& poo
     list_.resize(list_.size() + top.file_count);
     Flattener flattener{root, arena_, pool};
     flattener.Flatten(top, list_.data() + start);
+    if (const std::string& path = project.source_roots[root].only_path;
+        !path.empty() && top.file_count == 1) {
+      list_.back().path = path;
+      list_.back().id = FoldedHash(path);
+      list_.back().guid = DefaultGuid(list_.back().id);
+    }
     regular = regular && !flattener.irregular;
     const auto added = list_.begin() + start;
     if (flattener.irregular && !std::is_sorted(added, list_.end(), SourceBefore))
