@@ -53,7 +53,10 @@ add_custom_command(OUTPUT tool_digest.inc
   DEPENDS ${shaping_sources} tool_digest.cmake VERBATIM)
 target_sources(assetc_build PRIVATE tool_digest.inc)
 set_source_files_properties(build/tool_digest.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
-assetc_library(cli cli assetc_build assetc_msgpack_cxx)
+assetc_library(report report assetc_graph assetc_pack)
+include(report/embed_page.cmake)
+target_include_directories(assetc_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+assetc_library(cli cli assetc_build assetc_report assetc_msgpack_cxx)
 
 add_executable(assetc cli/main.cpp)
 add_executable(assetc::assetc ALIAS assetc)

@@ -17,6 +17,7 @@ LAYERS = [
     "src/cache",
     "src/pack",
     "src/build",
+    "src/report",
     "src/cli",
 ]
 ALLOWED = {layer: LAYERS[: index + 1] for index, layer in enumerate(LAYERS)}

@@ -17,6 +17,7 @@ Command ExtractCommand();
 Command VerifyCommand();
 Command DiffCommand();
 Command PatchCommand();
+Command ReportCommand();
 Command HeaderCommand();
 Command CompletionsCommand();
 Command ManualCommand();
@@ -32,6 +33,7 @@ inline std::vector<Command> AllCommands() {
   commands.push_back(VerifyCommand());
   commands.push_back(DiffCommand());
   commands.push_back(PatchCommand());
+  commands.push_back(ReportCommand());
   commands.push_back(CacheCommand());
   commands.push_back(HeaderCommand());
   commands.push_back(CompletionsCommand());

@@ -1,6 +1,5 @@
 // assetc header: writes C++ that names the assets of a build, or that holds the build.
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cctype>
@@ -8,6 +7,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/generated_file.h"
 #include "cli/header_text.h"
 
 namespace assetc::tool {
@@ -20,8 +20,6 @@ struct HeaderOptions {
   bool embed = false;
 };
 
-using CppWriter = std::function<void(const ByteSink&)>;
-
 bool IsNamespaceName(std::string_view text) {
   while (true) {
     const std::string_view word = text.substr(0, text.find("::"));
@@ -32,42 +30,18 @@ bool IsNamespaceName(std::string_view text) {
   }
 }
 
-// Throws if what lies at `path` is not ours to replace.
-bool AlreadyHolds(const std::string& path, const CppWriter& write) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return false;
-  if (!S_ISREG(status.st_mode)) throw Error(fmt::format("'{}' is not a file; leave out -o to print", path));
-  if (status.st_size == 0) return false;
-  const Mapping old(File::OpenToRead(path), Mapping::Access::kRead);
-  std::string_view rest = old.Bytes();
-  // Without its line end, which a checkout may have turned into CRLF.
-  if (!rest.starts_with(kGeneratedCppMark.substr(0, kGeneratedCppMark.size() - 1))) {
-    throw Error(fmt::format("'{}' was not written by 'assetc header'; remove it or give another -o", path));
-  }
-  bool same = true;
-  write([&](std::string_view piece) {
-    same = same && rest.starts_with(piece);
-    if (same) rest.remove_prefix(piece.size());
-  });
-  return same && rest.empty();
-}
-
 int RunHeader(const HeaderOptions& options) {
   if (!IsNamespaceName(options.name_space)) {
     throw UsageError(fmt::format("'{}' cannot name a C++ namespace", options.name_space));
   }
   const BuildReader build(options.build);
-  const CppWriter write = [&](const ByteSink& sink) {
+  const auto write = [&](const ByteSink& sink) {
     (options.embed ? WriteEmbeddedBuild : WriteIdHeader)(build, options.name_space, sink);
   };
   if (options.output.empty()) {
     write(PrintResult);
-  } else if (!AlreadyHolds(options.output, write)) {  // An untouched file spares the game a recompile.
-    const std::string path = RealPath(options.output);
-    MakeFolders(path.substr(0, path.rfind('/') + 1));
-    AtomicFile file(path);
-    write([&](std::string_view piece) { file.Write(piece); });
-    file.Commit();
+  } else {
+    WriteGeneratedFile(options.output, "header", kGeneratedCppMark, write);
   }
   return 0;
 }

@@ -21,6 +21,7 @@ class OpenedBuild : public ContentSource {
   const Manifest& GetManifest() const { return manifest_; }
   const BuiltAsset& Asset(uint32_t asset) const { return assets_[asset]; }
   const Guid& Id() const { return reader_.Runtime().BuildId(); }
+  std::vector<std::string> PackNames() const { return reader_.PackNames(); }
   // kNone if it is absent.
   uint32_t Find(const Guid& guid) const;
 

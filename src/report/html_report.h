@@ -1,0 +1,17 @@
+// A build as one HTML page that needs no other file. The page's own sources are in page/.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "pack/opened_build.h"
+
+namespace assetc::tool {
+
+// How every report starts.
+inline constexpr std::string_view kReportMark = "<!doctype html><!-- Written by assetc report. -->";
+
+// The same build and title give the same bytes.
+std::string HtmlReport(const OpenedBuild& build, std::string_view title);
+
+}  // namespace assetc::tool
