@@ -41,7 +41,9 @@ def check(build: Path, unit: Path, sources: set[Path]) -> bool:
     ours = re.sub(r"([][.+*?(){}|^$\\])", r"\\\1", str(ROOT)) + "/(examples|include|runtime|src|tests)/"
     command = ["clang-tidy", "--quiet", f"-p={build}", f"--config-file={ROOT}/.clang-tidy"]
     command += [f"--header-filter={ours}", "--extra-arg=-Wno-unknown-warning-option"]
-    command += [f"--extra-arg=-I{ROOT / folder}" for folder in ("include", "runtime")]
+    # For the files that no target compiles, whose neighbour may be any file at all.
+    command += [f"--extra-arg=-I{ROOT / folder}" for folder in ("include", "runtime", "src")]
+    command += ["--extra-arg=-std=gnu++20"]
     start = time.monotonic()
     result = subprocess.run([*command, unit], capture_output=True, text=True, errors="replace")
     more = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
