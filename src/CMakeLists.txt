@@ -40,7 +40,7 @@ assetc_library(base base assetc::archive Threads::Threads PkgConfig::UTF8PROC
 assetc_library(project project assetc_base tomlplusplus::tomlplusplus)
 assetc_library(graph graph assetc_project)
 add_subdirectory(builders)
-assetc_library(cache cache assetc_graph ${CMAKE_DL_LIBS})
+assetc_library(cache cache assetc_graph PkgConfig::ZSTD ${CMAKE_DL_LIBS})
 # Only its headers: cache/curl_library.h loads it when a build needs it.
 find_package(CURL 7.66 REQUIRED)
 target_include_directories(assetc_cache SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})

@@ -8,9 +8,9 @@
 namespace assetc::tool {
 namespace {
 
-// What a fetch costs: its requests among many others, and its bytes on a fast network.
+// What a fetch costs: its requests among many others, and its bytes, compressed, on a fast network.
 constexpr uint64_t kFetchMicroseconds = 500;
-constexpr uint64_t kFetchedBytesPerMicrosecond = 200;
+constexpr uint64_t kFetchedBytesPerMicrosecond = 500;
 
 constexpr size_t kJobsPerBatch = 512;
 // A shard that is killed loses no more work than this, and the jobs that were running.

@@ -50,7 +50,7 @@ void HttpRequest::Send(const std::string& url) {
   const auto set = [&](CURLoption option, auto value) { curl_.easy_setopt(easy_, option, value); };
   curl_.easy_reset(easy_);
   url_ = url;
-  offset_ = 0;
+  offset_ = received_ = 0;
   set(CURLOPT_URL, url_.c_str());
   set(CURLOPT_PRIVATE, this);
   set(CURLOPT_USERAGENT, "assetc");
@@ -71,7 +71,7 @@ void HttpRequest::Send(const std::string& url) {
   if (transfer_->verb == Transfer::Verb::kHead) set(CURLOPT_NOBODY, 1L);
   if (transfer_->verb == Transfer::Verb::kPut) {
     set(CURLOPT_UPLOAD, 1L);
-    set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(transfer_->size));
+    set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(body_->Size()));
     set(CURLOPT_READFUNCTION, &OnBodyWanted);
     set(CURLOPT_READDATA, this);
     set(CURLOPT_SEEKFUNCTION, &OnSeek);
@@ -89,9 +89,9 @@ long HttpRequest::Status() const {
 size_t HttpRequest::OnData(char* data, size_t size, size_t count, void* self) {
   HttpRequest& request = *static_cast<HttpRequest*>(self);
   const bool wanted = request.transfer_->verb == Transfer::Verb::kGet && request.Status() == 200;
-  request.offset_ += size * count;
-  if (!wanted) return request.offset_ <= request.transfer_->size + kMaxErrorPageBytes ? size * count : 0;
-  if (request.offset_ > request.transfer_->size) return 0;
+  request.received_ += size * count;
+  if (request.received_ > (wanted ? request.transfer_->max_size : kMaxErrorPageBytes)) return 0;
+  if (!wanted) return size * count;
   request.progress_ += size * count;
   try {
     request.transfer_->sink({data, size * count});

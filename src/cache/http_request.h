@@ -48,7 +48,8 @@ class HttpRequest {
   std::optional<Transfer::Body> body_;
   std::string url_;
   int redirects_ = 0;
-  uint64_t offset_ = 0;
+  uint64_t offset_ = 0;  // In the body.
+  uint64_t received_ = 0;
   uint64_t progress_ = 0;
   std::exception_ptr thrown_;
 };

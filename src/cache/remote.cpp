@@ -52,9 +52,8 @@ class FolderRemote : public Remote {
     const std::string path = folder_ + "/" + transfer.name;
     const std::optional<Stamp> stamp = StampOf(path);
     if (!stamp) return Transfer::End::kAbsent;
-    if (transfer.verb == Transfer::Verb::kHead)
-      return stamp->size == transfer.size ? Transfer::End::kDone : Transfer::End::kAbsent;
-    if (stamp->size > transfer.size) return Transfer::End::kFailed;
+    if (transfer.verb == Transfer::Verb::kHead) return Transfer::End::kDone;
+    if (stamp->size > transfer.max_size) return Transfer::End::kFailed;
     File::OpenToRead(path).ReadInto(transfer.sink);
     return Transfer::End::kDone;
   }

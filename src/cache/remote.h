@@ -32,11 +32,13 @@ struct Transfer {
   struct Body {
     std::string bytes{};
     std::optional<File> file{};
+
+    uint64_t Size() const { return file ? file->GetStamp().size : bytes.size(); }
   };
 
   Verb verb;
   std::string name;
-  uint64_t size = 0;                         // Of the body to put, or the most to get.
+  uint64_t max_size = 0;                     // Of what to get.
   uint64_t worth_microseconds = UINT64_MAX;  // A longer wait than this is time lost.
   ByteSink sink{};
   std::function<std::optional<Body>()> open{};  // Called at its turn. With nothing, it ends as absent.

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "cache/product_codec.h"
 #include "graph/record_check.h"
 
 namespace assetc::tool {
@@ -130,19 +131,20 @@ std::vector<std::string> SharedCache::FetchResults(std::span<Wanted> jobs) {
 
 void SharedCache::Fetch(std::span<Wanted> jobs, Store& store) {
   const std::vector<std::string> records = FetchResults(jobs);
-  std::map<Hash, std::unique_ptr<ContentWriter>> writers;
+  std::map<Hash, std::unique_ptr<ProductReceiver>> receivers;
   std::vector<Transfer> transfers;
   for (size_t i = 0; i < jobs.size(); ++i) {
     if (records[i].empty()) continue;
     ForEachStoredContent(Record::In(records[i]), [&](const Content& content) {
-      if (store.Touch(content.hash) || writers.contains(content.hash)) return;
-      std::unique_ptr<ContentWriter>& writer = writers[content.hash] = std::make_unique<ContentWriter>(store);
-      Transfer& transfer = transfers.emplace_back(
-          Transfer{Verb::kGet, ProductName(content.hash), content.size, jobs[i].microseconds / 3});
-      transfer.sink = [&writer](std::string_view piece) { writer->Write(piece); };
-      transfer.done = [this, &writer, &content](End end, const std::string& fault) {
-        const bool damaged = end == End::kDone && writer->Finish().hash != content.hash;
-        writer.reset();
+      if (store.Touch(content.hash) || receivers.contains(content.hash)) return;
+      std::unique_ptr<ProductReceiver>& receiver = receivers[content.hash] =
+          std::make_unique<ProductReceiver>(content, store);
+      Transfer& transfer = transfers.emplace_back(Transfer{
+          Verb::kGet, ProductName(content.hash), MaxCompressedSize(content), jobs[i].microseconds / 3});
+      transfer.sink = [&receiver](std::string_view piece) { receiver->Write(piece); };
+      transfer.done = [this, &receiver, &content](End end, const std::string& fault) {
+        const bool damaged = end == End::kDone && !receiver->Finish();
+        receiver.reset();
         Note(kIn, damaged ? End::kFailed : end, damaged ? kDamaged : fault);
       };
     });
@@ -170,13 +172,8 @@ std::set<Hash> SharedCache::SendProducts(const std::vector<Offered>& jobs, std::
   for (const Offered& job : jobs) {
     ForEachStoredContent(*job.result, [&](const Content& content) {
       if (!listed.insert(content.hash).second) return;
-      Transfer& transfer =
-          transfers.emplace_back(Transfer{Verb::kPut, ProductName(content.hash), content.size});
-      transfer.open = [&store, &content]() -> std::optional<Transfer::Body> {
-        Transfer::Body body{.file = store.OpenContent(content)};
-        const auto keep = [&](std::string_view piece) { body.bytes.append(body.file ? "" : piece); };
-        return store.ReadContent(content, keep) ? std::optional(std::move(body)) : std::nullopt;
-      };
+      Transfer& transfer = transfers.emplace_back(Transfer{Verb::kPut, ProductName(content.hash)});
+      transfer.open = [&store, &content] { return CompressProduct(content, store); };
       transfer.done = [this, &present, &content](End end, const std::string& fault) {
         if (end == End::kDone) present.insert(content.hash);
         Note(kOut, end, fault);
@@ -205,7 +202,7 @@ void SharedCache::Send(std::span<const Offered> offered, Store& store) {
     if (job.ran) continue;
     transfers.push_back(GetEntry(kOut, ResultKey(job.key, *job.result), UINT64_MAX, mirror));
     ForEachStoredContent(*job.result, [&](const Content& content) {
-      transfers.push_back({Verb::kHead, ProductName(content.hash), content.size});
+      transfers.push_back({Verb::kHead, ProductName(content.hash)});
       transfers.back().done = [this, &present, &content](End end, const std::string& fault) {
         if (end == End::kDone) present.insert(content.hash);
         Note(kOut, end, fault);
@@ -225,8 +222,7 @@ void SharedCache::Send(std::span<const Offered> offered, Store& store) {
     const Hash result_key = ResultKey(job.key, *job.result);
     for (const Hash& key : std::exchange(mirror.changed, {})) {
       const std::string& records = mirror.known[key];
-      Transfer& transfer =
-          transfers.emplace_back(Transfer{Verb::kPut, EntryName(key), records.size() + sizeof(Hash)});
+      Transfer& transfer = transfers.emplace_back(Transfer{Verb::kPut, EntryName(key)});
       transfer.open = [key, &records] { return Transfer::Body{records + SealOf(key, records)}; };
       transfer.done = [this, key, result_key](End end, const std::string& fault) {
         Note(kOut, end, fault);

@@ -1,6 +1,10 @@
 #include "cache/store.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "base/error.h"
@@ -137,8 +141,12 @@ bool Store::Holds(const Content& content) {
   return slot && slot->size == content.size;
 }
 
-std::optional<File> Store::OpenContent(const Content& content) const {
-  return content.size > kMaxLoggedProduct ? File::TryOpenToRead(PathOf(content.hash)) : std::nullopt;
+File Store::ScratchFile() const {
+  std::string path = folder_ + "/XXXXXX.tmp";
+  const int descriptor = mkostemps(path.data(), 4, O_CLOEXEC);
+  if (descriptor < 0) throw SystemError("write", path);
+  unlink(path.c_str());
+  return {descriptor, path};
 }
 
 void Store::Expect(uint64_t entries) {

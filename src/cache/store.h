@@ -37,8 +37,8 @@ class Store : public Entries {
   bool ReadContent(const Content& content, const ByteSink& sink);
   // Whether it is listed with this size.
   bool Holds(const Content& content);
-  // The file of a large product, unchecked. Nothing for a small or absent one.
-  std::optional<File> OpenContent(const Content& content) const;
+  // A file with no name, on the store's disk.
+  File ScratchFile() const;
 
   void Expect(uint64_t entries);
   // After this, a kill loses nothing that was put.

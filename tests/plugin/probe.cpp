@@ -53,6 +53,13 @@ std::string Peek(const fs::path& path) {
   return all;
 }
 
+std::string Noise(size_t size) {
+  std::string bytes(size, '\0');
+  uint64_t state = 1;
+  for (char& byte : bytes) byte = static_cast<char>((state = state * 6364136223846793005U + 1) >> 56);
+  return bytes;
+}
+
 bool WaitFor(const std::function<bool()>& ready) {
   for (int i = 0; i < 10'000 && !ready(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(2));
   return ready();
@@ -89,6 +96,7 @@ std::string Act(const Line& line, JobContext& context) {
   const auto& [verb, a, b, at] = line;
   if (verb == "text") return a;
   if (verb == "fill") return std::string(std::stoull(a), b.at(0));
+  if (verb == "noise") return Noise(std::stoull(a));
   if (verb == "peek") return Peek(a);
   if (verb == "read") return std::string(context.Read(a).value_or("(absent)"));
   if (verb == "take") return std::string(context.ReadProduct(a).value_or("(hidden)"));

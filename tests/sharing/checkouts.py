@@ -21,7 +21,7 @@ ENVIRONMENT = {
 # Each way in which a result can be found or stored. Seven jobs are worth sharing.
 GAME = {
     "plain.job": "text plain\nwarn odd\nlate-ref data.txt",
-    "large.job": "fill 700000 x",
+    "large.job": "noise 1200000\nfill 700000 x",
     "empty.job": "text",
     "reads.job": "read data.txt\nhas-tag mobile",
     "first.job": "cost 1\ntext first",

@@ -81,7 +81,7 @@ TEST_CASE("a well-sealed result is used only if it fits the job that was declare
     change(draft);
     const std::string bytes(Encode(draft).Bytes());
     SharedCache cache(RemoteAddress::Parse("file://" + box.Path("shared"), ""), true, 1);
-    const SharedCache::Offered offered{{++keys, 0}, &Record::In(bytes), true};
+    const SharedCache::Offered offered{{++keys, 0}, &Record::In(bytes), false};
     cache.Send({&offered, 1}, writer);
     SharedCache::Wanted wanted{offered.key, &Record::In(declared).jobs[0], source,
                                [](Question, std::string_view) {
