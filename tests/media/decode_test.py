@@ -135,14 +135,14 @@ class Decoding(ProjectTest):
             "huge.png": (huge, "16385x9, and the limit is 16,384"),
             "huge.tga": (patched(encode(self.rgb, "TGA"), 12, b"\xff\xff"), "the limit is 16,384"),
         }
-        for extension, kind, options in (
-            ("png", "PNG", {}),
-            ("jpg", "JPEG", {"quality": 95}),
-            ("bmp", "BMP", {}),
-            ("tga", "TGA", {}),
-            ("rle.tga", "TGA", {"rle": True}),
-        ):
-            file = encode(self.rgb, kind, **options)
+        whole = {
+            "png": png,
+            "jpg": encode(self.rgb, "JPEG", quality=95),
+            "bmp": encode(self.rgb, "BMP"),
+            "tga": encode(self.rgb, "TGA"),
+            "rle.tga": encode(self.rgb, "TGA", rle=True),
+        }
+        for extension, file in whole.items():
             for length in (10, len(file) // 2, len(file) - 60):
                 cases[f"{length}.{extension}"] = (file[:length], "cut short")
         for path, (file, _) in cases.items():

@@ -65,9 +65,9 @@ class Containers(ProjectTest):
         self.assertEqual(descriptor["bytesPlane"], [block_bytes] + [0] * 7)
         offset = 0
         for sample, (channel, bits) in zip(descriptor["samples"], samples, strict=True):
-            keys = ("bitOffset", "bitLength", "channelType", "sampleLower", "sampleUpper")
+            fields = ("bitOffset", "bitLength", "channelType", "sampleLower", "sampleUpper")
             self.assertEqual(
-                [sample[key] for key in keys], [offset, bits - 1, channel, 0, 2 ** min(bits, 32) - 1]
+                [sample[key] for key in fields], [offset, bits - 1, channel, 0, 2 ** min(bits, 32) - 1]
             )
             offset += bits
 

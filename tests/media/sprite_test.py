@@ -96,7 +96,8 @@ class Sheets(ProjectTest):
             "overlap.png": ({"nine_slice": [0, 200, 0, 101]}, "overlap"),
         }
         for path, (settings, _) in cases.items():
-            self.write(path, filled(300, 300, (0, 0, 0, 0)), **settings)
+            self.write(path, filled(300, 300, (0, 0, 0, 0)))
+            self.write(path + ".assetinfo", {"settings": settings})
         self.assert_says(self.messages("generic"), {path: cause for path, (_, cause) in cases.items()})
 
 
@@ -173,6 +174,10 @@ class Atlases(ProjectTest):
             self.write(path, content)
         self.build("desktop")
         self.assertEqual({path: self.product(path) for path in files}, files)
+
+    def test_an_empty_file_warns(self):
+        self.write("new.atlas", b"")
+        self.assert_says(self.messages("generic", "warning"), {"new.atlas": "empty"})
 
     def test_faults_name_the_file_and_the_cause(self):
         self.write("none.atlas", {"images": ["icons/*.png"]})

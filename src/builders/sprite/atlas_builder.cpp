@@ -48,6 +48,7 @@ class AtlasBuilder : public sdk::Builder {
   sdk::BuilderInfo Info() const override { return kind_.Info("1, texture " + TextureCompilerVersion()); }
 
   void CreateJobs(sdk::PlanContext& context) const override {
+    if (context.SourceSize() == 0) context.Warning({}, "copied as it is: the file is empty");
     if (!kind_.needed(context)) return context.Decline();
     const std::optional<sdk::Value> json = context.ParseJson(context.Source(), "");
     if (!json) return;

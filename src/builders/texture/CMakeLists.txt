@@ -18,3 +18,9 @@ target_compile_options(assetc_builder_texture PRIVATE $<$<NOT:$<CONFIG:Debug>>:-
 # Without this, stb_dxt spends a quarter of its time on branches that the CPU cannot predict.
 target_compile_options(assetc_builder_texture PRIVATE
   $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-ftree-loop-if-convert>)
+# For an index past a BMP's palette, stb_image would give whatever lay on the stack.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-ftrivial-auto-var-init=pattern ASSETC_CAN_FILL_LOCALS)
+if(ASSETC_CAN_FILL_LOCALS)
+  set_source_files_properties(decode_stb.cpp PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=pattern)
+endif()

@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -27,7 +28,8 @@ static char* stbi_zlib_decode_malloc_guesssize_headerflag(char* in, uint32_t in_
 }
 
 // The Paeth predictor, in masks. A photograph makes a branch here go wrong half the time.
-static int stbi__paeth(uint8_t left, uint8_t above, uint8_t corner) {
+template <std::same_as<uint8_t> Byte>
+static int stbi__paeth(Byte left, Byte above, Byte corner) {
   const int from_left = std::abs(above - corner);
   const int from_above = std::abs(left - corner);
   const int from_corner = std::abs(left + above - 2 * corner);
