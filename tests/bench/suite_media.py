@@ -16,7 +16,7 @@ GLTFPACK = "gltfpack -noq -kn -km"
 def unzipped(bench: Bench, name: str, package: str, archive: str, wanted: Callable[[str], bool]) -> Path:
     def make(folder: Path) -> None:
         with zipfile.ZipFile(next(debian_data(bench, package).rglob(archive))) as file:
-            file.extractall(folder, filter(wanted, file.namelist()))
+            file.extractall(folder, [member for member in file.namelist() if wanted(member)])
 
     return kept(bench, name, make)
 
