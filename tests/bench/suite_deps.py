@@ -9,7 +9,7 @@ def run(bench: Bench) -> None:
     texture = str(min((project / "Textures/d00000").iterdir()).relative_to(project))
     item = "Data/d00000/" + texture.rpartition("/")[2].replace(".png", ".asset")
     # Each with its arguments, and a text that shows that it gave its answer.
-    queries = {
+    queries: dict[str, tuple[list[str], str]] = {
         "overview": ([], "heaviest subtrees"),
         "a tree": ([item], texture),
         "--reverse": ([texture, "--reverse"], item),
