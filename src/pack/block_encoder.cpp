@@ -4,7 +4,8 @@
 #include <lz4hc.h>
 #include <zstd.h>
 
-#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <new>
 #include <string>
@@ -17,28 +18,50 @@ namespace {
 
 constexpr size_t kLongBlock = 256 << 10;
 
-// Whether all byte values are about equally common, judged from samples spread over the block.
-bool HasFlatHistogram(std::span<const char> block) {
-  constexpr size_t kRuns = 32;
-  constexpr size_t kRunSize = 32;
-  constexpr size_t kSamples = kRuns * kRunSize;
-  if (block.size() < kSamples) return false;
-  uint32_t counts[256] = {};
-  for (size_t run = 0; run < kRuns; ++run) {
-    for (const char c : block.subspan(block.size() / kRuns * run, kRunSize))
-      ++counts[static_cast<uint8_t>(c)];
+constexpr size_t kSampleRuns = 32;
+constexpr size_t kSampleRunSize = 32;
+constexpr uint32_t kSampleCount = kSampleRuns * kSampleRunSize;
+
+// log2 in 256ths. Integers give the same answer on every machine, and so the same bytes.
+constexpr uint32_t FixedLog2(uint32_t value) {
+  auto log = static_cast<uint32_t>(std::bit_width(value)) - 1;
+  uint64_t mantissa = uint64_t{value} << (24 - log);
+  for (int digit = 0; digit < 8; ++digit) {
+    mantissa = mantissa * mantissa >> 24;
+    const auto carry = static_cast<uint32_t>(mantissa >> 25);
+    mantissa >>= carry;
+    log = log * 2 + carry;
   }
-  size_t equal_pairs = 0;
-  for (const size_t count : counts) equal_pairs += count * count;
-  // Random bytes give 1 pair in 256. With a quarter more, entropy coding saves at most 4%.
-  return equal_pairs - kSamples < kSamples * kSamples / 256 * 5 / 4;
+  return log;
 }
 
-// LZ4's fastest search skims noise many times faster than zstd does, and still finds long repeats.
+// For each count, what a byte value that is that common adds to the samples' entropy, in 256ths of a bit.
+constexpr auto kEntropyOfCount = [] {
+  std::array<uint32_t, kSampleCount + 1> table{};
+  for (uint32_t count = 1; count <= kSampleCount; ++count)
+    table[count] = count * (FixedLog2(kSampleCount) - FixedLog2(count));
+  return table;
+}();
+
+// Whether entropy coding would save less than about 3%, judged from samples spread over the block.
+bool HasHighEntropy(std::span<const char> block) {
+  if (block.size() < kSampleCount) return false;
+  uint32_t counts[256] = {};
+  for (size_t run = 0; run < kSampleRuns; ++run) {
+    for (const char c : block.subspan(block.size() / kSampleRuns * run, kSampleRunSize))
+      ++counts[static_cast<uint8_t>(c)];
+  }
+  uint32_t entropy = 0;
+  for (const uint32_t count : counts) entropy += kEntropyOfCount[count];
+  // So few samples make random bytes measure 7.8 bits each. The line is at 7.55.
+  return entropy > kSampleCount * 256 * 755 / 100;
+}
+
+// LZ4's search skims noise many times faster than zstd does, and still finds long repeats.
 bool IsNoise(std::span<const char> block, std::span<char> scratch) {
-  if (!HasFlatHistogram(block)) return false;
+  if (!HasHighEntropy(block)) return false;
   const auto size = static_cast<int>(block.size());
-  return LZ4_compress_fast(block.data(), scratch.data(), size, size - size / 32, 1) == 0;
+  return LZ4_compress_fast(block.data(), scratch.data(), size, size - size / 32, 4) == 0;
 }
 
 size_t CompressZstd(std::span<const char> block, std::span<char> out, const ZSTD_CDict* dictionary) {

@@ -14,13 +14,13 @@
 namespace assetc::tool {
 namespace {
 
-// A pack holds up to about 7 MiB of small assets, which are slow to store, or 64 MiB of large ones.
-constexpr uint64_t kPackWeight = uint64_t{8} << 20;
+// A pack holds up to about 13 MiB of small assets, which are slow to store, or 64 MiB of large ones.
+constexpr uint64_t kPackWeight = uint64_t{16} << 20;
 // An extension that weighs more has packs, and so dictionaries, of its own.
-constexpr uint64_t kOwnTrieWeight = kPackWeight / 8;
+constexpr uint64_t kOwnTrieWeight = kPackWeight / 16;
 
 uint32_t WeightOf(uint64_t size) {
-  return static_cast<uint32_t>(std::min<uint64_t>(size, 32 << 10) + std::min(size, kOwnPackBytes) / 8);
+  return static_cast<uint32_t>(std::min<uint64_t>(size, 32 << 10) + std::min(size, kOwnPackBytes) / 4);
 }
 
 std::string_view FileExtension(const Manifest::Asset& asset) {

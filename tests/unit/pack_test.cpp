@@ -97,7 +97,7 @@ TEST_CASE("the codecs' own libraries decode the stored bytes") {
   CHECK(decoded == asset.bytes);
 }
 
-TEST_CASE("noise gets no dictionary, but noise that repeats is compressed") {
+TEST_CASE("noise gets no dictionary, but noise that repeats or leaves a bit unused is compressed") {
   const Sandbox box;
   FakeProject project;
   std::mt19937_64 random(2);
@@ -105,11 +105,14 @@ TEST_CASE("noise gets no dictionary, but noise that repeats is compressed") {
     project.assets[id] = {std::to_string(id) + ".bin", RandomBytes(random, 2000)};
   const std::string tile = RandomBytes(random, 10'007);
   project.assets[200] = {"tiled.bin", tile + tile + tile + tile + tile + tile};
+  project.assets[201] = {"seven-bit.bin", tile};
+  for (char& c : project.assets[201].bytes) c &= 0x7f;
   project.Write(box.Path("out"));
   Archive archive;
   REQUIRE(archive.Open(box.Path("out").c_str()) == Status::kOk);
   CHECK(PackFor(archive, "0.bin").dictionary_size == 0);
   CHECK(EntryFor(archive, "tiled.bin").stored < 11'000);
+  CHECK(EntryFor(archive, "seven-bit.bin").stored < 9'000);
 }
 
 TEST_CASE("the table has each asset's name, file, type, second names and dependencies") {
@@ -178,7 +181,7 @@ TEST_CASE("one edit, addition or removal changes one pack, or two on a split or 
   int next_id = 0;
   const auto set_content = [&](tool::Manifest::Asset& asset) {
     asset.content = {random(), random()};
-    asset.size = random() % 200 == 0 ? 9 << 20 : random() % (random() % 20 == 0 ? 1 << 20 : 40'000);
+    asset.size = random() % 200 == 0 ? 9 << 20 : random() % (random() % 4 == 0 ? 1 << 20 : 40'000);
   };
   const auto add = [&] {
     static constexpr const char* kPaths[] = {"a.png",  "a.png", "a.PNG", "a.ogg",
