@@ -32,9 +32,11 @@ class BorrowedCache {
     if (mkdtemp(temporary_.data()) == nullptr) throw SystemError("make the folder", temporary_);
     cache_.emplace(temporary_, project.folder, on_wait);
   }
-  ~BorrowedCache() {
-    cache_.reset();
-    if (!temporary_.empty()) RemoveTree(temporary_);
+  ~BorrowedCache() { GiveBack(); }
+
+  void GiveBack() {
+    cache_->Release();
+    if (!temporary_.empty()) RemoveTree(std::exchange(temporary_, {}));
   }
 
   Cache& Get() { return *cache_; }
@@ -100,9 +102,14 @@ class Inquiry {
     using Form = Query::Form;
     switch (query_.form) {
       case Form::kOverview:
-        answer_.overview = Survey(view_, workspace_.pool);
-        answer_.sources = &sources_.emplace(knowledge_, View::Kind::kSource);
-        answer_.unused = FindUnused(*sources_);
+        workspace_.pool.ParallelFor(2, [&](size_t task) {
+          if (task == 0) {
+            answer_.overview = Survey(view_, workspace_.pool);
+          } else {
+            answer_.sources = &sources_.emplace(knowledge_, View::Kind::kSource);
+            answer_.unused = FindUnused(*sources_);
+          }
+        });
         return ListGaps();
       case Form::kTree:
       case Form::kReverse:
@@ -193,6 +200,7 @@ void Inquire(Workspace& workspace, const Query& query, const std::function<void(
     Attempt attempt(workspace, cache.Get(), listing,
                     {.run = {.execute = false}, .dry = true, .check_references = false});
     Compilation& compilation = attempt.Compile(platform, ledger);
+    cache.GiveBack();  // Whoever reads the answer, such as a pager, may take its time.
     const TraceSpan span("answer");
     use(Inquiry(compilation, query).Run());
   });

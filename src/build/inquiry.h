@@ -41,7 +41,7 @@ struct Answer {
   uint64_t pending_jobs = 0;  // Those that are needed and have not run. They may add dependencies.
 };
 
-// The answer lasts only during the call of `use`, and so does the lock on the cache.
+// The answer lasts only during the call of `use`, by when the cache is unlocked.
 void Inquire(Workspace& workspace, const Query& query, const std::function<void(const Answer&)>& use);
 
 }  // namespace assetc::tool

@@ -111,6 +111,7 @@ int RunDeps(const DepsArguments& arguments) {
   if (ok) {
     Inquire(workspace, query, [&](const Answer& answer) {
       const TraceSpan span("format");
+      console.EndProgress();
       write(answer, out);
       ok = answer.errors.empty();
       messages = query.form == Query::Form::kMissing && write == WriteDepsText ? ErrorsBeside(answer)
@@ -121,9 +122,6 @@ int RunDeps(const DepsArguments& arguments) {
   } else if (arguments.json) {
     out.Add(R"({"ok":false,"diagnostics":)" + DiagnosticsJson(messages) + "}\n");
   }
-  // Only now that the cache is unlocked, since a pager may take its time.
-  console.EndProgress();
-  for (const std::string& piece : out.Pieces()) PrintResult(piece);
   if (std::fflush(stdout) != 0) throw SystemError("write", "stdout");
   console.Print(messages, workspace.project.folder);
   if (!arguments.trace.empty()) WriteTrace(arguments.trace);

@@ -1,39 +1,51 @@
 // The forms in which `assetc deps` prints an answer.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "build/inquiry.h"
+#include "cli/command.h"
 
 namespace assetc::tool {
 
-// Text in pieces, so that a long list can be formatted on every core.
+// Prints a long list while every core formats the next part of it.
 class Printout {
  public:
   explicit Printout(ThreadPool& pool) : pool_(pool) {}
 
-  void Add(std::string text) { pieces_.push_back(std::move(text)); }
+  void Add(std::string_view text) const { PrintResult(text); }
   // append(i, text) is called for each i below `count`, on any thread.
   void AddEach(size_t count, const std::function<void(size_t, std::string&)>& append) {
-    constexpr size_t kPerPiece = 512;
-    const size_t first = pieces_.size();
-    pieces_.resize(first + count / kPerPiece + 1);
-    pool_.ParallelRanges(count, kPerPiece, [&](size_t begin, size_t end) {
-      std::string text;
-      for (size_t i = begin; i < end; ++i) {
-        append(i, text);
-        if (i == begin + 7) text.reserve(text.size() * (end - begin) / 7);
-      }
-      pieces_[first + begin / kPerPiece] = std::move(text);
-    });
+    const size_t per_round = kItemsPerPiece * filling_.size();
+    for (size_t start = 0; start < count; start += per_round) {
+      pool_.ParallelFor(filling_.size() + 1, [&](size_t task) {
+        if (task-- == 0) return Flush();
+        // On the stack, since neighbours in the array share a cache line.
+        std::string text = std::move(filling_[task]);
+        const size_t begin = start + task * kItemsPerPiece;
+        for (size_t i = begin; i < std::min(count, begin + kItemsPerPiece); ++i) append(i, text);
+        filling_[task] = std::move(text);
+      });
+      filling_.swap(filled_);
+    }
+    Flush();
   }
-  const std::vector<std::string>& Pieces() const { return pieces_; }
 
  private:
+  static constexpr size_t kItemsPerPiece = 256;
+
+  void Flush() {
+    for (std::string& piece : filled_) {
+      PrintResult(piece);
+      piece.clear();
+    }
+  }
+
   ThreadPool& pool_;
-  std::vector<std::string> pieces_;
+  std::array<std::string, 32> filling_, filled_;
 };
 
 void WriteDepsText(const Answer& answer, Printout& out);

@@ -44,7 +44,7 @@ Subgraph Explore(const View& view, std::span<const uint32_t> starts, bool revers
   const Forest forest = WalkFrom(edges, starts, max_depth);
   Subgraph subgraph;
   subgraph.members.reserve(forest.order.size());
-  subgraph.links.reserve(forest.order.size());
+  subgraph.links.reserve(edges.to.size());
   const std::vector<uint32_t> member_of = AddMembers(
       forest, [](uint32_t) { return true; }, subgraph);
   for (Subgraph::Member& member : subgraph.members)

@@ -21,19 +21,19 @@ View::View(const Knowledge& knowledge, Kind kind)
   edges_.first.reserve(own_ + 1);
   kind == Kind::kProduct ? AddProducts() : kind == Kind::kSource ? AddSources() : AddJobs();
   for (const auto& [vertex, matches] : others_) {
-    for (const uint32_t match : matches) Connect(match, {});
+    for (const uint32_t match : matches) Connect(match);
     edges_.EndVertex();
   }
 }
 
 // From the vertex that is being filled.
-void View::Connect(uint32_t to, Position position) {
+void View::Connect(uint32_t to, const Position* position) {
   const uint32_t from = edges_.size();
   if (to == from || std::exchange(last_from_[to], from) == from) return;
   edges_.to.push_back(to);
   positions_.push_back(position);
   if (kind_ != Kind::kProduct && to >= own_ && others_[to - own_].first.state == State::kMissing)
-    gaps_.push_back({from, to, position});
+    gaps_.push_back({from, to, position != nullptr ? *position : Position()});
 }
 
 uint32_t View::OtherVertex(const Vertex& vertex, std::span<const uint32_t> matches) {
@@ -51,18 +51,18 @@ uint32_t View::OtherVertex(const Vertex& vertex, std::span<const uint32_t> match
 }
 
 void View::AddProducts() {
-  edges_.to.reserve(own_);
-  positions_.reserve(own_);
+  edges_.to.reserve(size_t{2} * own_);
+  positions_.reserve(size_t{2} * own_);
   auto broken = knowledge_.broken.begin();
   for (uint32_t node = 0; node < own_; ++node) {
     for (const Edge& edge : knowledge_.graph.EdgesOf(node)) {
-      if (edge.to != kNone) Connect(edge.to, edge.reference->position);
+      if (edge.to != kNone) Connect(edge.to, &edge.reference->position);
     }
-    ForEachSubAsset(catalog_, node, [&](uint32_t sub_asset) { Connect(sub_asset, {}); });
+    ForEachSubAsset(catalog_, node, [&](uint32_t sub_asset) { Connect(sub_asset); });
     for (; broken != knowledge_.broken.end() && broken->from == node; ++broken) {
       const ReferenceRecord& reference = *broken->edge.reference;
       const uint32_t to = broken->edge.to != kNone ? broken->edge.to : OtherVertex({reference.target.View()});
-      Connect(to, reference.position);
+      Connect(to, &reference.position);
       gaps_.push_back({node, to, reference.position});
     }
     edges_.EndVertex();
@@ -84,8 +84,8 @@ uint32_t View::PatternVertex(std::string_view pattern, Glob (*compile)(std::stri
 void View::AddReads(const Record& record) {
   for (const Observation& observation : record.observations) {
     const std::string_view subject = observation.subject.View();
-    if (observation.question == Question::kFile) Connect(FileVertex(subject), {});
-    if (observation.question == Question::kGlob) Connect(PatternVertex(subject, Glob::Anchored), {});
+    if (observation.question == Question::kFile) Connect(FileVertex(subject));
+    if (observation.question == Question::kGlob) Connect(PatternVertex(subject, Glob::Anchored));
   }
 }
 
@@ -101,7 +101,7 @@ void View::AddSources() {
               : declared.by == By::kWildcard ? PatternVertex(target, Glob::Wildcard)
               : declared.by == By::kPath     ? FileVertex(target)
                                              : OtherVertex({target}),
-              declared.position);
+              &declared.position);
     }
     AddReads(plan);
     for (uint32_t job = catalog_.FirstJob(source); job < catalog_.FirstJob(source + 1); ++job) {
@@ -124,7 +124,7 @@ void View::AddJobs() {
         const std::string key = declared.job.empty() ? "" : fmt::format(" [{}]", declared.job.View());
         target = OtherVertex({names_.Keep(std::string(declared.source.View()) + key)});
       }
-      Connect(target, declared.position);
+      Connect(target, &declared.position);
     }
     edges_.EndVertex();
   }

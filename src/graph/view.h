@@ -59,7 +59,9 @@ class View {
   const Knowledge& GetKnowledge() const { return knowledge_; }
   const Catalog& GetCatalog() const { return catalog_; }
   const Adjacency& Edges() const { return edges_; }
-  Position PositionOf(uint32_t edge) const { return positions_[edge]; }
+  Position PositionOf(uint32_t edge) const {
+    return positions_[edge] != nullptr ? *positions_[edge] : Position();
+  }
   // The links to what is missing. Among products there is one for each of Knowledge::broken.
   const std::vector<Link>& Gaps() const { return gaps_; }
 
@@ -81,7 +83,7 @@ class View {
   uint32_t FileVertex(std::string_view path);
   uint32_t PatternVertex(std::string_view pattern, Glob (*compile)(std::string_view));
   uint32_t OtherVertex(const Vertex& vertex, std::span<const uint32_t> matches = {});
-  void Connect(uint32_t to, Position position);
+  void Connect(uint32_t to, const Position* position = nullptr);
   std::pair<uint32_t, uint32_t> NodesOf(uint32_t vertex) const;
 
   const Knowledge& knowledge_;
@@ -89,7 +91,7 @@ class View {
   const Kind kind_;
   const uint32_t own_;  // How many vertices are the catalog's.
   Adjacency edges_;
-  std::vector<Position> positions_;
+  std::vector<const Position*> positions_;  // Most are never read, and each read misses the CPU's cache.
   std::vector<Link> gaps_;
   std::vector<uint32_t> last_from_;  // By vertex.
   std::vector<std::pair<Vertex, std::span<const uint32_t>>> others_;

@@ -173,6 +173,33 @@ TEST_CASE("A script that a list only searched for a name is still unused") {
                  "**/*.material  pattern");
 }
 
+TEST_CASE("deps runs no job, shows job dependencies, and learns what a build's jobs found") {
+  const DepsBox box;
+  box.Write("assetc.toml", "plugins = ['" ASSETC_PROBE "']\nroots = ['level.job']");
+  box.Write("assets/level.job",
+            "order bake.job light\nlate-ref sky.bin\nread notes.txt\nsource-wildcard Maps/*");
+  box.Write("assets/bake.job", "job light\ntext lit");
+  for (const char* path : {"sky.bin", "notes.txt", "Maps/a.bin"})
+    box.Write(std::string("assets/") + path, "x");
+  const auto paths = [&](const Args& query) { return Column(box.DepsJson(query)["assets"], "path"); };
+  CHECK(paths({"level", "--kind", "job"}) == Args{"level.job", "bake.job [light]"});
+  CHECK(paths({"bake", "--kind", "job", "--reverse"}) == Args{"bake.job", "bake.job [light]", "level.job"});
+  CHECK(paths({"bake"}) == Args{"bake.job", "bake.job#light"});
+  CHECK(paths({"level", "--kind", "source"}) == Args{"level.job", "Maps/*", "Maps/a.bin"});
+  CHECK_CONTAINS(box.Deps({"level"}).out, "level.job  File, ~");
+  CHECK_CONTAINS(box.Deps({"--unused"}).err, "2 jobs did not run yet");
+  CHECK(box.Read("probe.log").find("start") == std::string::npos);
+
+  box.Build();
+  CHECK(paths({"level"}) == Args{"level.job", "sky.bin"});
+  CHECK(paths({"level", "--kind", "source", "--depth", "1"}) == Args{"level.job", "Maps/*", "notes.txt"});
+  const Outcome unused = box.Deps({"--unused"});
+  CHECK(unused.out + unused.err == "");
+
+  box.Write("assets/level.job", "order bake.job shade");
+  CHECK(Column(box.DepsJson({"--kind", "job", "--missing"})["missing"], "to") == Args{"bake.job [shade]"});
+}
+
 TEST_CASE("A query changes nothing that the next build does or says") {
   const DepsBox box;
   box.WriteTown();
@@ -249,6 +276,7 @@ TEST_CASE("A long chain of diamonds that all use one asset needs no stack, and g
     CAPTURE(query, outcome.err);
     CHECK(outcome.code == 0);
     CHECK(outcome.out.size() < kLength * 700);
+    if (query == Args{"c0", "--json"}) CHECK(outcome.Json()["edges"].Items().size() == 4 * kLength - 2);
     if (query == Args{"c0"}) CHECK_CONTAINS(outcome.out, "─ end.json");
   }
 }
