@@ -86,6 +86,7 @@ void Registry::AddCommand(const CommandConfig& command) {
                                     command.extension,
                                     command.memory_bytes}),
       nullptr);
+  entries_.back().command = &command;
 }
 
 void Registry::AddPlugin(const std::string& path, const Project& project) {

@@ -23,6 +23,7 @@ class Registry {
     Hash declared;
     const Plugin* plugin;  // Null unless it came from one.
     size_t rank;
+    const CommandConfig* command = nullptr;  // Null unless it is one.
 
     // Changes with anything that could change its results.
     Hash Id() const {

@@ -16,6 +16,15 @@ constexpr size_t kJobsPerBatch = 512;
 // A shard that is killed loses no more work than this, and the jobs that were running.
 constexpr std::chrono::seconds kLongestUnsent{2};
 
+// The server picks the questions, and learns a hash of the answers. So it gets to ask about variables, and
+// files outside the project, only as far as the builder could have.
+bool CouldAsk(const Registry::Entry& builder, Question question, std::string_view subject) {
+  if (question < Question::kProjectFile || builder.plugin != nullptr) return true;
+  return builder.command != nullptr &&
+         (question != Question::kEnvironment ||
+          std::ranges::count(builder.command->program.environment, subject) > 0);
+}
+
 }  // namespace
 
 // One that others wait for is always shared, since running it would run them too.
@@ -72,6 +81,9 @@ void JobRunner::Fetch(std::span<Errand> errands) {
     }
     const Sources& sources = world_.inputs.sources;
     const auto answer = [this, source = entry.source](Question question, std::string_view subject) {
+      const Registry::Entry& builder =
+          *world_.workspace.registry.Named(catalog_.PlanOf(source).builder.View());
+      if (!CouldAsk(builder, question, subject)) throw Error("the job would not ask this");
       return world_.Answer(source, question, subject);
     };
     wanted.push_back(

@@ -155,6 +155,7 @@ TEST_CASE("product dependencies decide what ships, and run no job again") {
                              "roots = ['root.job']");
   CHECK(project.Processed() == Jobs{"late.job", "made.job", "root.job"});
   CHECK(project.Needs("root.job") == Jobs{"guid.txt", "late.job", "made.job", "path.txt", "set/a.txt"});
+  CHECK_CONTAINS(tool::ToJson(project.Assets().at("root.job")["dep_flags"]), "18446744073709551615");
   CHECK(project.Needs("late.job") == Jobs{"later.txt"});
   project.Put("set/b.txt", "");
   project.Put("path.txt", "changed");

@@ -1,5 +1,6 @@
 """The shared cache on a real nginx, and on servers that misbehave."""
 
+import ctypes
 import signal
 import socket
 import subprocess
@@ -13,6 +14,12 @@ from nginx_server import nginx
 MANY = {f"j{number}.job": f"text {number}" for number in range(400)}
 TOKEN = "s3cr3t-t0ken"
 GUARD = f'if ($http_authorization != "Bearer {TOKEN}") {{ return 401; }}'
+
+
+def xxh128(data):
+    function = ctypes.CDLL("libxxhash.so.0").XXH3_128bits
+    function.restype = type("Hash", (ctypes.Structure,), {"_fields_": [("halves", ctypes.c_uint64 * 2)]})
+    return bytes(function(data, ctypes.c_size_t(len(data))))
 
 
 class ServerTest(SharingTest):
@@ -82,6 +89,18 @@ class SecrecyTest(ServerTest):
             self.assertEqual(self.checkout().build("--remote", moved + "/moved", **variables)["ran"], [])
             seen = {(status, authorization != "-") for *_, status, authorization in self.requests()}
             self.assertEqual(seen, {("307", True), ("200", False)})
+
+    def test_a_server_cannot_ask_about_a_variable_that_the_command_does_not_declare(self):
+        url, config = self.serve(), "[[commands]]\nmatch = '*.in'\nrun = ['true']\nenv = ['PUBLIC']"
+        self.checkout({"a.in": ""}, config).build("--remote", url, "--remote-write")
+        originals = {file: file.read_bytes()[:-16] for file in self.shared.glob("*.result")}
+        for name, requests in ((b"PUBLIC", 3), (b"SECRET", 1)):
+            for file, records in originals.items():
+                records = records.replace(b"PUBLIC", name)
+                file.write_bytes(records + xxh128(bytes.fromhex(file.stem)[::-1] + xxh128(records)))
+            self.requests()
+            self.assertEqual(self.checkout({"a.in": ""}, config).build("--remote", url)["trouble"], [])
+            self.assertEqual(len(self.requests()), requests)
 
     def test_a_certificate_must_be_trusted_and_for_that_host(self):
         def certified(name):
