@@ -179,6 +179,11 @@ class JsonReader {
     return at_ < text_.size() && text_[at_] == c;
   }
   bool AtEnd() { return !Sees('\0') && at_ == text_.size(); }
+  bool AfterLastComma() {
+    if (!Sees('}') && !Sees(']')) return false;
+    const size_t before = text_.substr(0, at_).find_last_not_of(" \t\r\n");
+    return before != std::string_view::npos && text_[before] == ',';
+  }
   size_t Line() const {
     return static_cast<size_t>(std::count(text_.begin(), text_.begin() + at_, '\n')) + 1;
   }
@@ -347,7 +352,10 @@ class GuidTable {
       return true;
     });
     if (parsed && json.AtEnd()) return "";
-    return "line " + std::to_string(json.Line()) + R"( is not JSON of the form {"GUID": "file", ...})";
+    const char* const cause = json.Sees('/')          ? " has a comment"
+                              : json.AfterLastComma() ? " follows a trailing comma"
+                                                      : R"( is not JSON of the form {"GUID": "file", ...})";
+    return "line " + std::to_string(json.Line()) + cause;
   }
 
  private:

@@ -57,6 +57,12 @@ void Time(Contender& contender) {
   contender.seconds.push_back(elapsed.count() / static_cast<double>(contender.count));
 }
 
+// For PhysFS, which is too slow to repeat, and moves what it has found to the front of its lists.
+void TimeOnce(Contender contender) {
+  Time(contender);
+  std::printf("\"%s\": %g,\n", contender.name.c_str(), contender.seconds[0]);
+}
+
 // They take turns. Each timed run follows an untimed one, so that none starts in the caches of another.
 void Compare(std::vector<Contender> contenders, int runs) {
   for (int round = 0; round < runs; ++round) {
@@ -130,10 +136,8 @@ void CompareOpening(const char* build, const char* zip, int runs) {
   Compare({{"open assetc", 1, open_ours},
            {"open libzip", 1, [zip] { zip_discard(zip_open(zip, ZIP_RDONLY, nullptr)); }}},
           runs);
-  Contender physfs{
-      "", 1, [zip] { Require(PHYSFS_init(nullptr) != 0 && PHYSFS_mount(zip, nullptr, 0) != 0, "mount"); }};
-  Time(physfs);
-  std::printf("\"open PhysFS\": %g,\n", physfs.seconds[0]);
+  TimeOnce({"open PhysFS", 1,
+            [zip] { Require(PHYSFS_init(nullptr) != 0 && PHYSFS_mount(zip, nullptr, 0) != 0, "mount"); }});
 }
 
 void CompareReading(const assetc::Archive& archive, const std::vector<Item>& items, char** paths, int runs) {
@@ -143,6 +147,9 @@ void CompareReading(const assetc::Archive& archive, const std::vector<Item>& ite
   const int loose = open(paths[0], O_RDONLY | O_DIRECTORY);
   zip_t* const zip = zip_open(paths[1], ZIP_RDONLY, nullptr);
   Require(loose >= 0 && zip != nullptr && !small.empty(), "open the peers");
+  const auto few = static_cast<ptrdiff_t>(small.size() / 10 + 1);
+  const std::vector<Item> first_few(small.begin(), small.begin() + few);
+  const std::vector<Item> last_few(small.end() - few, small.end());
   MDB_dbi table = 0;
   MDB_txn* const lmdb = FillLmdb(paths[2], archive, items, &table);
   assetc::Entry entry;
@@ -154,12 +161,12 @@ void CompareReading(const assetc::Archive& archive, const std::vector<Item>& ite
     MDB_val key = ValueOf(item.path);
     return mdb_get(lmdb, table, &key, &value) == 0;
   };
-  Compare(
-      {ForEach("find assetc", items, find_ours), ForEach("find LMDB", items, find_lmdb),
-       ForEach("find libzip", items,
-               [&](const Item& item) { return zip_name_locate(zip, item.path.c_str(), 0) >= 0; }),
-       ForEach("find PhysFS", items, [](const Item& item) { return PHYSFS_exists(item.path.c_str()) != 0; })},
-      runs);
+  Compare({ForEach("find assetc", items, find_ours), ForEach("find LMDB", items, find_lmdb),
+           ForEach("find libzip", items,
+                   [&](const Item& item) { return zip_name_locate(zip, item.path.c_str(), 0) >= 0; })},
+          runs);
+  TimeOnce(ForEach("find PhysFS", first_few,
+                   [](const Item& item) { return PHYSFS_exists(item.path.c_str()) != 0; }));
 
   const auto read_ours = [&](const Item& item) {
     return find_ours(item) && archive.Read(entry, buffer, sizeof buffer) == Status::kOk &&
@@ -186,9 +193,9 @@ void CompareReading(const assetc::Archive& archive, const std::vector<Item>& ite
            PHYSFS_close(file) != 0;
   };
   Compare({ForEach("read assetc", small, read_ours), ForEach("read loose files", small, read_loose),
-           ForEach("read LMDB", small, read_lmdb), ForEach("read libzip", small, read_zip),
-           ForEach("read PhysFS", small, read_physfs)},
+           ForEach("read LMDB", small, read_lmdb), ForEach("read libzip", small, read_zip)},
           runs);
+  TimeOnce(ForEach("read PhysFS", last_few, read_physfs));
 }
 
 struct Definition {

@@ -388,11 +388,13 @@ TEST_CASE_METHOD(Game, "a GUID table may be typed by hand, and a broken one chan
   box.Write("assets/\xc3\xa9\xf0\x9f\x98\x80.txt", "HAND");
   box.Write("table.json", "\xef\xbb\xbf{\r\n \"key\" : \"assets\\/\\u00e9\\ud83d\\ude00.txt\"\r\n}\r\n");
   REQUIRE(manager.LoadGuidTable(box.Path("table.json")));
-  const std::pair<std::string, const char*> broken[] = {{"{\n\"a\": \"b\",\n}", "line 3"},
-                                                        {"", "line 1"},
-                                                        {"{\"a\": \"\\ud83d\"}", "line 1"},
-                                                        {"{} {}", "line 1"},
-                                                        {{"\xff\xfe{\0}\0", 6}, "UTF-16"}};
+  const std::pair<std::string, const char*> broken[] = {
+      {"{\n\"a\": \"b\",\n}", "line 3 follows a trailing comma"},
+      {"// x\n{}", "a comment"},
+      {"", "line 1"},
+      {"{\"a\": \"\\ud83d\"}", "line 1"},
+      {"{} {}", "line 1"},
+      {{"\xff\xfe{\0}\0", 6}, "UTF-16"}};
   for (const auto& [text, cause] : broken) {
     box.Write("table.json", text);
     CHECK_FALSE(manager.LoadGuidTable(box.Path("table.json")));
