@@ -146,16 +146,17 @@ extern "C" [[noreturn]] void Main() {
   CheckBuild(archive, "flash");
   Expect(Status::kOk, "opening the card", [&] { return archive.Open(ReadCard, nullptr); });
   CheckBuild(archive, "card");
+  const size_t margin = archive.InPlaceMargin();
   CheckDamageIsNoticed(archive);
   Expect(Status::kMissingCodec, "opening a zstd build", [&] { return archive.Open(ReadZstdCard, nullptr); });
 
   const size_t flash =
       reinterpret_cast<uintptr_t>(loader_flash_end) - reinterpret_cast<uintptr_t>(loader_flash_start);
   const size_t objects = sizeof archive + sizeof(assetc::Entry);
-  const size_t ram = objects + deepest_stack + archive.InPlaceMargin();
+  const size_t ram = objects + deepest_stack + margin;
   Say("loader flash: ", flash, " bytes with LZ4, xxHash and library code, of ", kFlashBudget);
   Say("loader RAM: ", ram, " bytes of ", kRamBudget, ": objects ", objects, ", stack ", deepest_stack,
-      ", margin of the buffer ", archive.InPlaceMargin());
+      ", margin of the buffer ", margin);
   Require(flash <= kFlashBudget && ram <= kRamBudget, "over budget");
   host::Exit(true);
 }

@@ -56,10 +56,9 @@ TEST_CASE("GUIDs parse in either case, and a sub-asset's follows Deki's rule") {
   REQUIRE(ParseGuid("7A963CFA-e272-4073-82f6-d2b88ec4049a", &parent));
   CHECK(tool::GuidText(parent) == "7a963cfa-e272-4073-82f6-d2b88ec4049a");
   CHECK(tool::GuidText(SubAssetGuid(parent, "0")) == "54e46a05-e05a-ef41-f276-fd7c7df2c34f");
-  for (const char* text : {"", "7a963cfa-e272-4073-82f6-d2b88ec4049", "7a963cfa-e272-4073-82f6-d2b88ec4049g",
-                           "7a963cfae-272-4073-82f6-d2b88ec4049a",
-                           "\x17"
-                           "a963cfa-e272-4073-82f6-d2b88ec4049a"}) {
+  for (const char* text :
+       {"", "7a963cfa-e272-4073-82f6-d2b88ec4049", "7a963cfa-e272-4073-82f6-d2b88ec4049g",
+        "7a963cfae-272-4073-82f6-d2b88ec4049a", "\027a963cfa-e272-4073-82f6-d2b88ec4049a"}) {
     CHECK_FALSE(ParseGuid(text, &parent));
   }
 }
