@@ -194,7 +194,8 @@ TEST_CASE("deps runs no job, shows job dependencies, and learns what a build's j
   CHECK(paths({"level"}) == Args{"level.job", "sky.bin"});
   CHECK(paths({"level", "--kind", "source", "--depth", "1"}) == Args{"level.job", "Maps/*", "notes.txt"});
   const Outcome unused = box.Deps({"--unused"});
-  CHECK(unused.out + unused.err == "");
+  CHECK(unused.out.empty());
+  CHECK(unused.err.empty());
 
   box.Write("assets/level.job", "order bake.job shade");
   CHECK(Column(box.DepsJson({"--kind", "job", "--missing"})["missing"], "to") == Args{"bake.job [shade]"});
