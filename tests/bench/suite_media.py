@@ -91,10 +91,12 @@ def run(bench: Bench) -> None:
         calls = [f'-i "{file}" -o "{file.stem}.gltf"' for file in files]
         measure(bench, f"{len(files)} {kind.upper()} models", folder, GLTFPACK, calls)
 
-    # glslc takes long to start, so its best case is one call for each core.
     files, cores = largest_first(shaders(bench), "*.*"), len(os.sched_getaffinity(0))
-    calls = [" ".join(f'"{file}"' for file in files[core::cores]) for core in range(min(cores, len(files)))]
-    measure(bench, f"{len(files)} shaders to SPIR-V", shaders(bench), "glslc -c", calls)
+    calls, work = [f'"{file}"' for file in files], f"{len(files)} shaders to SPIR-V"
+    measure(bench, work, shaders(bench), "glslc -c", calls)
+    # glslang takes long to start, so the peer's best case is many files in each call.
+    batches = [" ".join(calls[core::cores]) for core in range(min(cores, len(calls)))]
+    measure(bench, f"{work}, the peer started once for each core", shaders(bench), "glslc -c", batches)
 
     files = largest_first(sounds(bench), "*.flac")
     calls = [f'"{file}" -o "{file.stem}.ogg"' for file in files]

@@ -331,6 +331,7 @@ class MeshTest(ToolTest):
             expected[f"{number}.glb"] = cause
         files = {
             "cut.glb": (grid().glb()[:-8], "cut short"),
+            "empty.obj": ("", "is empty"),
             "text.glb": ("hello", "not a GLB"),
             "absent.gltf": (grid().text("absent.bin"), "cannot find 'absent.bin'"),
             "comma.gltf": ('{"asset": {"version": "2.0"},\n}', "comma"),

@@ -68,6 +68,9 @@ class ShaderTest(ToolTest):
         self.build("desktop")
         self.assertEqual(list(self.listing()), ["fx/a.frag"])
         self.assertIn("OpConstant %float 3\n", self.spirv("fx/a.frag"))
+        needs = self.assetc("deps", "fx/a.frag", "-p", "desktop", "--kind", "source").decode()
+        self.assertIn("lib/deep/b.glsl", needs)
+        self.assertNotIn("unused.glsl", needs)
 
         self.write("lib/deep/b.glsl", "#pragma once\nconst float kValue = 4.0;")
         self.build("desktop")
@@ -100,6 +103,7 @@ class ShaderTest(ToolTest):
         self.write("loop.glsl", '#include "loop.glsl"\n#include "loop.glsl"\n')
         self.write("e.frag", "#version 120\nuniform float x;\nvoid main() { gl_FragColor = vec4(y); }\n")
         self.write("f.frag", "#version 330\nuniform float x;\nout float c;\nvoid main() { c = y; }\n")
+        self.write("empty.frag", "")
         self.write("g.frag", fragment())
         self.sidecar("g.frag", shader={"defines": {"A B": 1, "C": "1\n2"}, "optimise": True})
         expected = {
@@ -109,6 +113,7 @@ class ShaderTest(ToolTest):
             "loop.glsl": "loop: loop.glsl -> loop.glsl",
             "e.frag": "^3:35: 'y'.*\n$",
             "f.frag": "^4:19: 'y'.*\n$",
+            "empty.frag": "is empty",
             "g.frag": "(?s)(?=.*'A B')(?=.*defines.C must be)(?=.*did you mean 'optimize')",
         }
         self.assert_reports("error", expected)

@@ -153,7 +153,7 @@ class AudioBuilder : public sdk::Builder {
     const uint64_t samples = EstimateSamples(context.SourceHead(), context.SourceSize());
     sdk::Job job;
     job.products.push_back({.extension = HasExtension(context.SourcePath(), extension) ? "" : extension});
-    job.microseconds = is_ogg ? 2000 + samples / 12 : 300 + samples / 100;
+    job.microseconds = is_ogg ? 2000 + samples / 10 : 300 + samples / 100;
     job.memory_bytes = context.SourceSize() + 4 * kBytesPerWrite;
     context.AddJob(std::move(job));
   }

@@ -103,6 +103,7 @@ class MeshBuilder : public sdk::Builder {
     if (!MeshKind().needed(context)) return context.Decline();
     const std::optional<Options> options = ReadOptions(context);
     if (!options) return;
+    if (context.SourceSize() == 0) return context.Error({}, "the file is empty");
     try {
       sdk::Product product{.extension = HasExtension(context.SourcePath(), ".glb") ? "" : ".glb"};
       const std::optional<uint64_t> size =
@@ -110,7 +111,7 @@ class MeshBuilder : public sdk::Builder {
       if (!size) return;
       sdk::Job job;
       job.products.push_back(std::move(product));
-      job.microseconds = 100 + context.SourceSize() / 400 + *size / 150 * (1 + 3 * options->lods.size());
+      job.microseconds = 100 + context.SourceSize() / 1000 + *size / 50 * (1 + options->lods.size());
       job.memory_bytes = context.SourceSize() + *size * (options->lods.empty() ? 6 : 10);
       context.AddJob(std::move(job));
     } catch (const OutOfReach& reason) {

@@ -64,13 +64,14 @@ class ShaderBuilder : public sdk::Builder {
     if (!options || !CheckTextSize(context)) return;
     Files files(context, options->include_folders);
     const File& file = files.Main();
+    if (Trim(file.text).empty()) return context.Error({}, "the file is empty");
 
     if (!file.has_version || !FindStage(*options, file)) {
       const OutOfReach reason(file.has_version ? "its stage is unknown; name it as in sky.vert.glsl, or set "
                                                  "shader.stage"
                                                : "with no #version it is GLSL for an older OpenGL");
-      // Without a main it is there to be included.
-      if (file.text.find("main") != std::string::npos || !file.includes.empty()) {
+      // A .glsl without a main is there to be included.
+      if (!HasExtension(file.path, ".glsl") || file.text.find("main") != std::string::npos) {
         context.Warning({}, reason.what());
       }
       return context.AddProduct(
