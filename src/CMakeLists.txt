@@ -48,11 +48,16 @@ target_include_directories(assetc_cache SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 assetc_library(pack pack assetc_base PkgConfig::ZSTD PkgConfig::LZ4)
 assetc_library(build build assetc_cache assetc_pack assetc_builders ${CMAKE_DL_LIBS})
 # Every cache key holds a digest of the code that shapes results, so a change to assetc itself is never stale.
-file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS ../include/*.h base/* project/* graph/* builders/* cache/* build/*)
+set(shaping_patterns ../include/*.h)
+foreach(layer base project graph builders cache build)
+  list(APPEND shaping_patterns ${layer}/*.h ${layer}/*.cpp)
+endforeach()
+file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS ${shaping_patterns})
 add_custom_command(OUTPUT tool_digest.inc
   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${shaping_sources}" -P ${CMAKE_CURRENT_SOURCE_DIR}/tool_digest.cmake
   DEPENDS ${shaping_sources} tool_digest.cmake VERBATIM)
-target_sources(assetc_build PRIVATE tool_digest.inc)
+add_custom_target(assetc_tool_digest DEPENDS tool_digest.inc)
+add_dependencies(assetc_build assetc_tool_digest)
 set_source_files_properties(build/tool_digest.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 assetc_library(report report assetc_graph assetc_pack)
 include(report/embed_page.cmake)

@@ -14,6 +14,7 @@ struct Hash {
   uint64_t low = 0;
   uint64_t high = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees a 0 in every defaulted <=>.
   friend auto operator<=>(const Hash&, const Hash&) = default;
   std::string Hex() const;
 };

@@ -34,7 +34,7 @@ bool IsControl(int32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa
 bool NeedsNoEscapes(std::string_view text) {
   uint8_t special = 0;
   for (const char c : text)
-    special |= (static_cast<uint8_t>(c - 0x20) >= 0x5f) | (c == '"') | (c == '\\') ? 1 : 0;
+    special |= ((static_cast<uint8_t>(c - 0x20) >= 0x5f) | (c == '"') | (c == '\\')) ? 1 : 0;
   return special == 0;
 }
 

@@ -162,7 +162,8 @@ const Draft& RecordingContext<Interface>::Finish() {
     return std::tie(observed.question, observed.subject);
   };
   std::ranges::sort(draft_.observations, {}, key);
-  draft_.observations.erase(std::ranges::unique(draft_.observations, {}, key).begin(),
+  const auto same = [&](const Draft::Observed& a, const Draft::Observed& b) { return key(a) == key(b); };
+  draft_.observations.erase(std::unique(draft_.observations.begin(), draft_.observations.end(), same),
                             draft_.observations.end());
   return draft_;
 }

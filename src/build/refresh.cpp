@@ -95,7 +95,7 @@ bool Refresher::Apply(const std::vector<uint32_t>& edited, PlatformReport& repor
       sources.insert(sources.end(), found->second.begin(), found->second.end());
   }
   std::ranges::sort(sources);
-  sources.erase(std::ranges::unique(sources).begin(), sources.end());
+  sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
   if (std::ranges::any_of(sources, [&](uint32_t source) { return entangled_[source]; })) return false;
 
   std::atomic<bool> same_shape = true;

@@ -142,7 +142,7 @@ void SharedCache::Fetch(std::span<Wanted> jobs, Store& store) {
       Transfer& transfer = transfers.emplace_back(Transfer{
           Verb::kGet, ProductName(content.hash), MaxCompressedSize(content), jobs[i].microseconds / 3});
       transfer.sink = [&receiver](std::string_view piece) { receiver->Write(piece); };
-      transfer.done = [this, &receiver, &content](End end, const std::string& fault) {
+      transfer.done = [this, &receiver](End end, const std::string& fault) {
         const bool damaged = end == End::kDone && !receiver->Finish();
         receiver.reset();
         Note(kIn, damaged ? End::kFailed : end, damaged ? kDamaged : fault);

@@ -72,8 +72,8 @@ TEST_CASE("one run names each fault in definitions") {
            "order.asset:3:24: warning: 'hut.mesh' is listed with the FileType Sound",
            "blank.asset:2:1: error: <AssetFile> has no <TargetFile>",
            "latin.asset:1:24: error: this text is not UTF-8",
-           "extra.asset:2:2: warning: unknown element <Nmae> in <AssetDefinition> is ignored; did you mean "
-           "'Name'?",
+           ("extra.asset:2:2: warning: unknown element <Nmae> in <AssetDefinition> is ignored; did you mean "
+            "'Name'?"),
            "cut.asset:2:10: error: invalid XML: start-end tags mismatch",
            "merge.asset:1:1: error: merge marker",
            "two.asset:2:1: error: invalid XML: there is more after the root element",

@@ -93,7 +93,7 @@ TEST_CASE("another engine's file gives nothing") {
                R"(<Ui xmlns="http://example.com/ui/"><Script file="a.lua"/></Ui>)"s, ""s);
   for (const auto scanner : {ScanOgreScript, ScanOgreMesh, ScanInterfaceXml, ScanGltf, ScanObj, ScanMtl}) {
     const Scan scan = scanner(bytes);
-    CHECK(Targets(scan) + Declared(scan) == "");
+    CHECK((Targets(scan) + Declared(scan)).empty());
     CHECK(scan.faults.empty());
   }
 }

@@ -39,6 +39,7 @@ struct PartKey {
   bool has_normals = false;
   bool smoothed = false;  // It has no normals, but a smoothing group to make them by.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees a 0 in every defaulted <=>.
   auto operator<=>(const PartKey&) const = default;
 };
 

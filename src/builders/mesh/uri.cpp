@@ -15,8 +15,8 @@ constexpr uint8_t kNotBase64 = 0xFF;
 constexpr auto kBase64Values = [] {
   std::array<uint8_t, 256> values{};
   values.fill(kNotBase64);
-  for (uint8_t value = 0; value < kBase64Digits.size(); ++value) {
-    values[static_cast<uint8_t>(kBase64Digits[value])] = value;
+  for (size_t value = 0; value < kBase64Digits.size(); ++value) {
+    values[static_cast<uint8_t>(kBase64Digits[value])] = static_cast<uint8_t>(value);
   }
   return values;
 }();
