@@ -2,6 +2,7 @@
 
 #include <lz4.h>
 #include <lz4hc.h>
+#define ZSTD_STATIC_LINKING_ONLY  // For the size of a dictionary's search tables.
 #include <zstd.h>
 
 #include <array>
@@ -95,7 +96,11 @@ size_t CompressLz4(std::span<const char> block, std::span<char> out, int level) 
 BlockEncoder::BlockEncoder(const PackSettings& settings, std::string_view dictionary)
     : settings_(settings), dictionary_(nullptr, ZSTD_freeCDict) {
   if (dictionary.empty()) return;
-  dictionary_.reset(ZSTD_createCDict(dictionary.data(), dictionary.size(), kZstdLevel));
+  // With two slots for each byte, few of the dictionary's matches are lost to collisions.
+  ZSTD_compressionParameters search = ZSTD_getCParams(kZstdLevel, 0, dictionary.size());
+  search.hashLog = search.chainLog = static_cast<unsigned>(std::bit_width(dictionary.size() - 1)) + 1;
+  dictionary_.reset(ZSTD_createCDict_advanced(dictionary.data(), dictionary.size(), ZSTD_dlm_byCopy,
+                                              ZSTD_dct_auto, search, ZSTD_customMem{}));
   if (!dictionary_) throw std::bad_alloc();
 }
 
