@@ -7,9 +7,13 @@
 
 namespace assetc::tool {
 
-// Spans cost next to nothing until this is called.
-void StartTrace();
-void WriteTrace(const std::string& path);
+// Spans cost next to nothing until this is called. Throws a UsageError if `path` holds anything but a trace.
+void StartTrace(const std::string& path);
+// Writes all that was recorded so far. Does nothing unless a trace was started.
+void WriteTrace();
+// Whether a file that starts like this is one that WriteTrace wrote.
+bool IsTrace(std::string_view head);
+bool IsTraceFile(const std::string& path);
 
 // Records the time from its construction to its destruction. Both texts must outlive it.
 class TraceSpan {

@@ -20,7 +20,6 @@ struct BuildArguments {
   BuildOptions build;
   unsigned threads = 0;
   std::string memory;
-  std::string trace;
   std::string remote;
   std::string shard;
   bool watch = false;
@@ -55,7 +54,7 @@ int RunBuild(BuildArguments& arguments) {
   if (arguments.threads > 1024) throw UsageError("-j is limited to 1,024");
   if (arguments.watch && options.dry_run) throw UsageError("--watch and --dry-run do not go together");
   ReadSharing(arguments);
-  if (!arguments.trace.empty()) StartTrace();
+  if (!arguments.project.trace.empty()) StartTrace(arguments.project.trace);
   CatchInterrupts();
 
   Console console;
@@ -65,7 +64,7 @@ int RunBuild(BuildArguments& arguments) {
     PrintResult(arguments.json ? BuildJson(report, project, options.explain || options.dry_run)
                                : BuildSummary(report, project, options.dry_run));
     (void)std::fflush(stdout);
-    if (!arguments.trace.empty()) WriteTrace(arguments.trace);
+    WriteTrace();
     ok = report.Ok();
   };
   (arguments.watch ? Watch : Build)({arguments.project, arguments.threads, options, console, print});
@@ -102,7 +101,7 @@ Command BuildCommand() {
            {"--remote-write", &build.remote_write, "Also send results to the shared cache"},
            {"--shard", &arguments->shard,
             "Run one share of the jobs into the shared cache, and publish nothing", "I/N|auto"},
-           {"--trace", &arguments->trace, "Write a timeline that Perfetto opens", "FILE"},
+           {"--trace", &project.trace, "Write a timeline that Perfetto opens", "FILE"},
            {"--json", &arguments->json, "Print the result as one JSON object"}},
           [arguments] { return RunBuild(*arguments); }};
 }

@@ -99,7 +99,7 @@ int RunDeps(const DepsArguments& arguments) {
                      : arguments.dot     ? WriteDepsDot
                      : arguments.mermaid ? WriteDepsMermaid
                                          : WriteDepsText;
-  if (!arguments.trace.empty()) StartTrace();
+  if (!arguments.trace.empty()) StartTrace(arguments.trace);
   CatchInterrupts();
 
   Console console;
@@ -124,7 +124,7 @@ int RunDeps(const DepsArguments& arguments) {
   }
   if (std::fflush(stdout) != 0) throw SystemError("write", "stdout");
   console.Print(messages, workspace.project.folder);
-  if (!arguments.trace.empty()) WriteTrace(arguments.trace);
+  WriteTrace();
   return ok ? 0 : 1;
 }
 

@@ -157,6 +157,7 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
   project.folder = RealPath(options.folder);
   project.output = RealPath(options.output.empty() ? project.folder + "/build" : options.output);
   project.cache = RealPath(options.cache.empty() ? project.folder + "/.assetc" : options.cache);
+  if (!options.trace.empty()) project.trace = RealPath(options.trace);
 
   const std::optional<std::string> config =
       AnyCaseFinder().Find(project.folder + "/" + std::string(kConfigName));

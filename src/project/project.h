@@ -15,6 +15,7 @@ struct ProjectOptions {
   std::string output{};
   std::string cache{};
   std::vector<std::string> roots{};  // These replace the config's.
+  std::string trace{};
 };
 
 struct SourceRoot {
@@ -26,9 +27,10 @@ struct SourceRoot {
 };
 
 struct Project {
-  std::string folder;  // These three are absolute, with links resolved.
+  std::string folder;  // These four are absolute, with links resolved.
   std::string output;
   std::string cache;
+  std::string trace;  // Empty if this run writes none.
   Config config;
   std::vector<SourceRoot> source_roots;
   std::vector<std::string>

@@ -89,6 +89,8 @@ class Walker {
   bool Skips(const Folder& folder, const Trail& trail, std::string_view name) const {
     if (!root_.only_file.empty()) return name != root_.only_file;
     if (IsLitter(name) || (IsConfigName(name) && trail.real == project_.folder)) return true;
+    // Under --watch, each write of the trace would otherwise start another build.
+    if (project_.trace.ends_with(name) && project_.trace == trail.real + "/" + std::string(name)) return true;
     return !project_.config.ignore.empty() &&
            IsIgnored(project_.config, CleanPath(folder.path + std::string(name)));
   }

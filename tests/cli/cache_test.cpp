@@ -259,13 +259,28 @@ TEST_CASE("A second build waits for the first, and can be interrupted while it d
   tree.CheckEqualsClean();
 }
 
+TEST_CASE("--trace replaces only a trace, and a trace never ships") {
+  const CachedTree tree;
+  REQUIRE(mkfifo(tree.Path("pipe").c_str(), 0600) == 0);
+  for (const char* command : {"build", "deps"}) {
+    for (const char* path : {"assets/rock.bin", "assets", "pipe"}) {
+      CHECK(tree.Assetc({command, "--trace", path}).code == 2);
+    }
+  }
+  CHECK(tree.Read("assets/rock.bin") == "rock");
+  for (int i = 0; i < 2; ++i) tree.Build({"--trace", "assets/new/trace.json"});
+  CHECK(tree.Exists("assets/new/trace.json"));
+  CHECK(tree.Messages().empty());
+  CHECK(tree.Shipped() == Reasons{"a.json", "base.json", "child.json", "rock.bin"});
+}
+
 TEST_CASE("--trace writes a span for each stage and each call") {
   const CachedTree tree;
   tree.Build({"--trace", "trace.json"});
   const sdk::Value trace = Outcome{0, tree.Read("trace.json"), ""}.Json();
   std::string names;
   for (const sdk::Value& event : trace["traceEvents"].Items()) {
-    CHECK(event["ph"].Text() == "X");
+    CHECK(event["ph"].Text() == (names.empty() ? "M" : "X"));
     names += "<" + event["name"].Text() + ">";
   }
   for (const char* name : {"<scan>", "<plan>", "<child.json>", "<link>", "<pack>"})
