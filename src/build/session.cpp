@@ -30,6 +30,10 @@ std::deque<Session::Goal> Session::GoalsOf(const Project& project, const BuildOp
                             [&](const SourceRoot& root) { return IsWithin(root.folder, output); })) {
       throw UsageError("the output '" + output + "' holds the sources; choose another with -o");
     }
+    if (IsWithin(project.cache, output) || IsWithin(project.trace, output)) {
+      throw UsageError("'" + output +
+                       "' is replaced by each build, so it cannot hold the cache or the trace");
+    }
     if (std::ranges::none_of(goals, [&](const Goal& goal) { return &goal.platform == &platform; })) {
       goals.emplace_back(platform, options.explain || options.dry_run);
     }

@@ -137,6 +137,8 @@ TEST_CASE("Wrong calls exit with 2") {
                                             {"build", "-p", "moblie"},
                                             {"build", "--frob"},
                                             {"build", "--memory", "lots"},
+                                            {"build", "--cache", "build/generic/c"},
+                                            {"build", "--trace", "build/generic/t.json"},
                                             {"cache", "wipe"},
                                             {}}) {
     CAPTURE(call);
