@@ -6,6 +6,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/trace.h"
+#include "project/settings.h"
 
 namespace assetc::tool {
 namespace {
@@ -75,12 +77,17 @@ bool IsOwnFolder(const Project& project, std::string_view real_path) {
          std::ranges::count(project.config.platforms, FileNameOf(real_path), &Platform::name) > 0;
 }
 
-std::vector<std::string> ForeignFolders(const Project& project) {
-  if (IsBuildFolder(project.output)) return {};
-  std::vector<std::string> names = ListFolder(project.output);
+std::vector<std::string> StrangersIn(const Project& project, const std::string& folder) {
+  static constexpr std::string_view kData[] = {".json", ".asset", ".scene", ".anim", ".prefab"};
+  if (IsBuildFolder(folder)) return {};
+  std::vector<std::string> names = ListFolder(folder);
   std::erase_if(names, [&](const std::string& name) {
-    const std::string path = project.output + "/" + name;
-    return IsLitter(name) || !IsFolder(path) || IsOwnFolder(project, path) || IsBuildFolder(path);
+    const std::string path = folder + "/" + name;
+    if (IsLitter(name)) return true;
+    if (IsFolder(path)) return IsOwnFolder(project, path) || IsBuildFolder(path);
+    // Reports, headers and logs belong beside the builds.
+    const bool asset = TypeByExtension(name) != "File" || IsAnyOf(ExtensionOf(name), kData);
+    return !asset || path == project.trace || IsTraceFile(path);
   });
   return names;
 }

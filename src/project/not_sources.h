@@ -29,8 +29,9 @@ class OutputMarks {
 
 // Whether this run would write a platform's build there.
 bool IsOwnFolder(const Project& project, std::string_view real_path);
-// The names of the folders in the project's output that are not builds.
-std::vector<std::string> ForeignFolders(const Project& project);
+// The names in a folder of the project's output that look like sources: assets, and folders that are no
+// builds.
+std::vector<std::string> StrangersIn(const Project& project, const std::string& folder);
 
 // Whether a file is one of the config's plugins. `real` may be empty unless it is a link.
 bool IsPlugin(const Project& project, const std::string& folder, std::string_view name,

@@ -117,8 +117,7 @@ class Walker {
       type = IFTODT(status.st_mode);
     }
     if (type == DT_DIR) {
-      if (real == project_.output) return WarnOfStrangers(folder, name);
-      if (IsOwnFolder(project_, real)) return;
+      if (real == project_.output || IsOwnFolder(project_, real)) return WarnOfStrangers(folder, name, real);
       folder.folders.push_back({folder.path + std::string(name) + "/", std::move(real)});
     } else if (type != DT_REG) {
       leave_out("it is neither a file nor a folder");
@@ -132,8 +131,8 @@ class Walker {
   }
 
   // A game can have a folder of assets that happens to be called "build".
-  void WarnOfStrangers(Folder& folder, std::string_view name) const {
-    for (const std::string& stranger : ForeignFolders(project_)) {
+  void WarnOfStrangers(Folder& folder, std::string_view name, const std::string& real) const {
+    for (const std::string& stranger : StrangersIn(project_, real)) {
       Report(folder, Severity::kWarning, fmt::format("{}/{}", name, stranger),
              "left out: it is in the output folder; if it holds sources, choose another output with -o");
     }

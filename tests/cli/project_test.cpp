@@ -49,7 +49,15 @@ TEST_CASE("A code checkout is not packed whole") {
 TEST_CASE("A folder of assets that is called build is not dropped in silence") {
   const SourceTree tree;
   tree.Write("build/icons/wall.png", "w");
-  CHECK_CONTAINS(tree.Messages(), "build/icons:0:0: warning: left out");
+  tree.Write("build/door.png", "d");
+  tree.Write("build/log.txt", "l");
+  tree.Write("mobile/hud.json", "1");
+  tree.Build({"--trace", "build/trace.json"});
+  const std::string messages = tree.Messages();
+  CHECK_CONTAINS(messages, "build/icons:0:0: warning: left out");
+  CHECK_CONTAINS(messages, "build/door.png:0:0: warning: left out");
+  CHECK(std::ranges::count(messages, '\n') == 2);
+  CHECK_CONTAINS(tree.Messages({"-o", "."}), "mobile/hud.json:0:0: warning: left out");
 }
 
 TEST_CASE("Litter, build folders and ignored files are no sources") {
