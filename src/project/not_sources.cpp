@@ -106,9 +106,20 @@ bool IsKeystoreName(std::string_view name) {
 
 bool HoldsPrivateKey(std::string_view bytes) {
   if (bytes.size() > kMaxStandInBytes) return false;
+  // As PowerShell's > writes it.
+  std::string narrowed;
+  if (sdk::HasUtf16Bom(bytes)) {
+    std::ranges::remove_copy(bytes.substr(2), std::back_inserter(narrowed), '\0');
+    bytes = narrowed;
+  }
+  // JKS and JCEKS, which are often saved with no extension.
+  using namespace std::string_view_literals;
+  if (bytes.starts_with("\xfe\xed\xfe\xed\0\0\0"sv) || bytes.starts_with("\xce\xce\xce\xce\0\0\0\2"sv))
+    return true;
   // PKCS #12 is told by its content, because .pfx is also an extension of particle and shader effects.
   const bool pkcs12 =
-      bytes.starts_with("\x30\x82") && bytes.size() > 7 && bytes.substr(4, 3) == "\x02\x01\x03";
+      bytes.starts_with("\x30\x80\x02\x01\x03") ||
+      (bytes.starts_with("\x30\x82") && bytes.size() > 7 && bytes.substr(4, 3) == "\x02\x01\x03");
   if (pkcs12 || IsDerKey(bytes) || bytes.starts_with("PuTTY-User-Key-File-")) return true;
   constexpr std::string_view kBegin = "-----BEGIN ";
   for (size_t at = 0; (at = bytes.find(kBegin, at)) != std::string_view::npos; at += kBegin.size()) {

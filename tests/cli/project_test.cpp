@@ -86,6 +86,11 @@ TEST_CASE("Secrets, stray links and special files are left out with a warning") 
        {"account.json", R"({"key": ")" + begin + "PRIVATE KEY-----\\n" + std::string(64, 'Q') + "\"}"},
        {"ca.pem", begin + "CERTIFICATE-----\n" + body},
        {"sub/real.txt", "r"}});
+  std::string wide = "\xff\xfe";
+  for (const char c : tree.Read("assets/server.pem")) wide += {c, '\0'};
+  tree.Put("wide.pem", wide);
+  tree.Put("upload-key", std::string("\xfe\xed\xfe\xed\0\0\0\2\0\0\0\1", 12));
+  tree.Put("ber.pfx", "\x30\x80\x02\x01\x03\x30\x80");
   tree.Write("secret.txt", "s");
   MakeLink(tree, "assets/out.txt", "../secret.txt");
   MakeLink(tree, "assets/dangling.txt", "nothing");
@@ -93,8 +98,8 @@ TEST_CASE("Secrets, stray links and special files are left out with a warning") 
   MakeLink(tree, "assets/alias", "sub/real.txt");
   REQUIRE(mkfifo(tree.Path("assets/pipe").c_str(), 0600) == 0);
   const std::string messages = tree.Messages();
-  for (const std::string name :
-       {"release.keystore", "server.pem", "account.json", "out.txt", "dangling.txt", "sub/loop", "pipe"}) {
+  for (const std::string name : {"release.keystore", "server.pem", "account.json", "wide.pem", "upload-key",
+                                 "ber.pfx", "out.txt", "dangling.txt", "sub/loop", "pipe"}) {
     CHECK_CONTAINS(messages, name + ":0:0: warning: left out");
   }
   CHECK(tree.Shipped() == Paths{"alias", "ca.pem", "sub/real.txt"});
