@@ -55,6 +55,7 @@ Rule ReadRule(TomlTable& table, const std::vector<Platform>& platforms) {
   Rule rule;
   table.Require("match");
   rule.match = table.Globs("match");
+  rule.match_position = table.PositionOf("match");
   rule.platforms = TrimmedStrings(table, "platforms");
   rule.builder = table.String("builder");
   if (const std::optional<Placed> type = table.String("type")) rule.type = type->text;
@@ -124,6 +125,7 @@ Config ParseConfig(std::string_view text, Diagnostics& diagnostics) {
   TomlTable top(parsed, diagnostics);
   config.sources = TrimmedStrings(top, "sources");
   config.ignore = top.Globs("ignore");
+  config.ignore_position = top.PositionOf("ignore");
   config.roots = TrimmedStrings(top, "roots");
   if (!parsed.contains("roots")) config.roots.reset();
   for (const std::string_view key : {"sources", "roots"}) {

@@ -42,6 +42,7 @@ struct Rule {
   };
 
   std::vector<Glob> match;
+  Position match_position;
   std::vector<Placed> platforms;
   std::optional<Placed> builder;
   std::optional<std::string> type;
@@ -70,6 +71,7 @@ struct Config {
   Hash hash;  // Of the text.
   std::vector<Placed> sources;
   std::vector<Glob> ignore;
+  Position ignore_position;
   std::optional<std::vector<Placed>> roots;
   std::vector<Placed> plugins;
   std::vector<Platform> platforms;  // The presets, then those of the config.

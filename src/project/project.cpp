@@ -53,7 +53,12 @@ void FindSourceRoots(Project& project, Diagnostics& diagnostics) {
     std::string folder = Locate(source.text, project.folder);
     if (!IsFolder(folder)) folder = RealPath(AnyCaseFinder().Find(folder).value_or(folder));
     if (!IsFolder(folder)) {
-      fault(fmt::format("the source folder '{}' does not exist", source.text));
+      const std::string parent(FolderOf(folder));
+      std::vector<std::string> siblings = ListFolder(parent);
+      std::erase_if(siblings, [&](const std::string& name) { return !IsFolder(parent + name); });
+      fault(fmt::format(
+          "the source folder '{}' does not exist{}", source.text,
+          DidYouMean(FileNameOf(folder), std::vector<std::string_view>(siblings.begin(), siblings.end()))));
     } else if (std::ranges::count(project.source_roots, folder, &SourceRoot::folder) > 0) {
       fault(fmt::format("the source folder '{}' is listed twice", source.text));
     } else {
@@ -84,6 +89,27 @@ std::string AdoptList(const std::string& file, Project& project) {
   for (unsigned number = 2; SourceFileAt(project, outside.only_path); ++number)
     outside.only_path = fmt::format("{} ({}){}", WithoutExtension(name), number, ExtensionOf(name));
   return project.source_roots.emplace_back(std::move(outside)).only_path;
+}
+
+// "assets/raw/**" is an easy slip, and what it was meant to keep out would ship.
+void CheckPatterns(const Project& project, const std::vector<Glob>& globs, Position position,
+                   Diagnostics& diagnostics) {
+  for (const SourceRoot& root : project.source_roots) {
+    const auto starts_there = [&](const Glob& glob) {
+      return glob.Prefix().starts_with(FoldCase(root.shown));
+    };
+    const auto holds_namesake = [&](const SourceRoot& other) {
+      return !root.shown.starts_with("../") &&
+             AnyCaseFinder().Find(other.folder + "/" + CleanPath(root.shown));
+    };
+    if (root.shown.empty() || std::ranges::none_of(globs, starts_there) ||
+        std::ranges::any_of(project.source_roots, holds_namesake))
+      continue;
+    diagnostics.push_back({Severity::kError, std::string(kConfigName), position,
+                           fmt::format("patterns start inside the source folder, so one that starts with "
+                                       "'{}' matches nothing; remove that part",
+                                       root.shown)});
+  }
 }
 
 // Lets a root be the path of a file on disk, as a shell completes it.
@@ -164,6 +190,9 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
   project.config = ParseConfig(config ? ReadFile(*config) : "", diagnostics);
   if (CountOf(diagnostics, Severity::kError) > 0) return project;
   FindSourceRoots(project, diagnostics);
+  CheckPatterns(project, project.config.ignore, project.config.ignore_position, diagnostics);
+  for (const Rule& rule : project.config.rules)
+    CheckPatterns(project, rule.match, rule.match_position, diagnostics);
   for (const Placed& plugin : project.config.plugins) {
     const std::string path = Locate(plugin.text, project.folder);
     project.plugin_files.push_back(RealPath(AnyCaseFinder().Find(path).value_or(path)));

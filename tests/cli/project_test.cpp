@@ -143,6 +143,20 @@ TEST_CASE("Each fault of the config has its place and a suggestion") {
   for (const char* word : {"'desktop'?", "'copy'?", "'ship'?", "'texture'?"}) CHECK_CONTAINS(messages, word);
 }
 
+TEST_CASE("A pattern that starts with the source folder's own name is an error, unless it can match") {
+  const SourceTree tree({{"a.txt", "a"}, {"raw/b.txt", "b"}});
+  tree.Write("assetc.toml",
+             "ignore = ['Assets/raw/**']\n[[rules]]\nmatch = './assets/*.txt'\nship = false\n");
+  const std::string messages = tree.Messages();
+  CHECK_CONTAINS(messages, "assetc.toml:1:10: error: patterns start inside the source folder");
+  CHECK_CONTAINS(messages, "assetc.toml:3:9: error: patterns start inside the source folder");
+  tree.Put("assets/raw/c.txt", "c");
+  CHECK(tree.Messages().empty());
+  CHECK(tree.Shipped() == Paths{"a.txt", "raw/b.txt"});
+  tree.Write("assetc.toml", "sources = ['asets']");
+  CHECK_CONTAINS(tree.Messages(), "'asets' does not exist; did you mean 'assets'?");
+}
+
 TEST_CASE("Wrong calls exit with 2") {
   const SourceTree tree({std::pair("a.txt", "a")});
   for (const Args& call : std::vector<Args>{{"biuld"},
