@@ -136,7 +136,10 @@ OutputFolder::Listing OutputFolder::ListPublished() const {
 
 void OutputFolder::Discard(const std::string& folder) {
   std::vector<std::string> foreign;
-  for (const auto& [name, file] : List(folder, &foreign)) {
+  const Listing files = List(folder, &foreign);
+  // It may have the mode of a build that someone made read-only.
+  if (!files.empty() && foreign.empty()) chmod(folder.c_str(), S_IRWXU);
+  for (const auto& [name, file] : files) {
     const std::string path = fmt::format("{}/{}", folder, name);
     if (unlink(path.c_str()) != 0) throw SystemError("remove", path);
   }

@@ -187,7 +187,11 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
 
   const std::optional<std::string> config =
       AnyCaseFinder().Find(project.folder + "/" + std::string(kConfigName));
-  project.config = ParseConfig(config ? ReadFile(*config) : "", diagnostics);
+  try {
+    project.config = ParseConfig(config ? ReadFile(*config) : "", diagnostics);
+  } catch (const SystemError& error) {
+    diagnostics.push_back({Severity::kError, std::string(kConfigName), {}, error.what()});
+  }
   if (CountOf(diagnostics, Severity::kError) > 0) return project;
   FindSourceRoots(project, diagnostics);
   CheckPatterns(project, project.config.ignore, project.config.ignore_position, diagnostics);

@@ -80,19 +80,22 @@ class Walker {
         at += entry.d_reclen;
         const std::string_view name = entry.d_name;
         marks.See(name);
-        if (!Skips(folder, trail, name)) Add(folder, trail, name, entry.d_type);
+        if (!Skips(folder, trail, name, entry.d_type)) Add(folder, trail, name, entry.d_type);
       }
     }
     return folder.path.empty() || !marks.IsOutput();
   }
 
-  bool Skips(const Folder& folder, const Trail& trail, std::string_view name) const {
+  bool Skips(const Folder& folder, const Trail& trail, std::string_view name, unsigned type) const {
     if (!root_.only_file.empty()) return name != root_.only_file;
     if (IsLitter(name) || (IsConfigName(name) && trail.real == project_.folder)) return true;
     // Under --watch, each write of the trace would otherwise start another build.
     if (project_.trace.ends_with(name) && project_.trace == trail.real + "/" + std::string(name)) return true;
-    return !project_.config.ignore.empty() &&
-           IsIgnored(project_.config, CleanPath(folder.path + std::string(name)));
+    if (project_.config.ignore.empty()) return false;
+    const std::string path = CleanPath(folder.path + std::string(name));
+    // "raw/" rules out the folder itself, which may be unreadable, huge, or a link that leaves the sources.
+    return IsIgnored(project_.config, path) || (type != DT_REG && IsIgnored(project_.config, path + "/") &&
+                                                !StampOf(trail.real + "/" + std::string(name)));
   }
 
   void Add(Folder& folder, const Trail& trail, std::string_view name, unsigned type) const {

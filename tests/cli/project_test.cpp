@@ -157,6 +157,33 @@ TEST_CASE("A pattern that starts with the source folder's own name is an error, 
   CHECK_CONTAINS(tree.Messages(), "'asets' does not exist; did you mean 'assets'?");
 }
 
+TEST_CASE("What cannot be read is an error unless it is ignored, and a read-only build is replaced") {
+  const SourceTree tree({{"a.txt", "a"}, {"raw/b.txt", "b"}});
+  const auto build = [&] {
+    Args command = {AssetcBinary(), "build", "--json"};
+    if (geteuid() == 0)
+      command.insert(command.begin(), {"setpriv", "--bounding-set=-dac_override,-dac_read_search"});
+    return tree.Run(command);
+  };
+  const auto set_mode = [&](const char* path, mode_t mode) {
+    REQUIRE(chmod(tree.Path(path).c_str(), mode) == 0);
+  };
+  set_mode("assets/raw", 0);
+  CHECK_CONTAINS(build().err, "assets/raw/: error: cannot read");
+  tree.Write("assetc.toml", "ignore = ['raw/']");
+  REQUIRE(build().code == 0);
+
+  set_mode("build/generic", 0555);
+  for (const char* text : {"second", "third"}) {
+    tree.Put("a.txt", text);
+    CHECK(build().code == 0);
+    CHECK(tree.Assetc({"cat", "build/generic", "a.txt"}).out == text);
+  }
+  set_mode("assetc.toml", 0);
+  CHECK(build().Json()["diagnostics"].Items().at(0)["file"].Text() == "assetc.toml");
+  for (const char* path : {"assets/raw", "build/generic"}) set_mode(path, 0755);
+}
+
 TEST_CASE("Wrong calls exit with 2") {
   const SourceTree tree({std::pair("a.txt", "a")});
   for (const Args& call : std::vector<Args>{{"biuld"},
