@@ -18,8 +18,16 @@ std::string_view ReadSidecar(const Project& project, const Source& source, Diagn
   std::string text(std::min<uint64_t>(source.stamp.size, kHeadBytes), '\0');
   text.resize(file.ReadAt(0, text.data(), text.size()));
   const bool named_as_one = !EqualFolded(ExtensionOf(source.path), ".data");
-  if (named_as_one && IsLfsPointer(text)) diagnostics.push_back({.message = std::string(kLfsFault)});
-  if (sdk::OpeningCharacter(text) != '{') return {};
+  const char opening = sdk::OpeningCharacter(text);
+  if (named_as_one && IsLfsPointer(text)) {
+    diagnostics.push_back({.message = std::string(kLfsFault)});
+  } else if (named_as_one && opening != '{' && opening != '<') {  // Lumberyard's are XML.
+    diagnostics.push_back({Severity::kWarning,
+                           "",
+                           {},
+                           "it opens no JSON object, so it is no sidecar and gives no GUID or settings"});
+  }
+  if (opening != '{') return {};
   if (source.stamp.size > text.size()) {
     // One binary file in 256 starts with a brace.
     if (!named_as_one && !sdk::HasUtf16Bom(text) && text.find('\0') != std::string::npos) return {};

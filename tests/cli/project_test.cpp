@@ -245,6 +245,8 @@ TEST_CASE("A sidecar gives the GUID, and a file that only has its extension is a
 
   tree.Put("model.onnx.assetinfo", R"({"guid": ")" + guid + "\"}");
   CHECK_CONTAINS(tree.Messages(), "'hero.bin' and 'model.onnx' have the same GUID");
+  tree.Put("model.onnx.assetinfo", "");
+  CHECK_CONTAINS(tree.Messages(), "model.onnx.assetinfo:0:0: warning: it opens no JSON object");
   tree.Put("model.onnx.assetinfo", "<<<<<<< HEAD\n{}");
   CHECK_CONTAINS(tree.Messages(), "model.onnx.assetinfo:1:1: error: ");
   tree.Put("model.onnx.assetinfo", "{\n  \"guid\": \"7\"}");
