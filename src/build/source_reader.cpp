@@ -43,7 +43,14 @@ File SourceReader::Open(uint32_t source) const {
   const Source& entry = sources_[source];
   const int descriptor =
       openat(roots_[entry.root].Descriptor(), entry.disk_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor >= 0) return {descriptor, entry.disk_path};
+  if (descriptor >= 0) {
+    File file(descriptor, entry.disk_path);
+    // A link or a folder that is switched and switched back restores the stamp, so another file's hash must
+    // not be noted under it.
+    if (!states_[source].known && file.GetStamp().digest != entry.stamp.digest)
+      throw InputChanged{entry.disk_path};
+    return file;
+  }
   if (errno == ENOENT || errno == ENOTDIR) throw InputChanged{entry.disk_path};
   throw Unreadable(std::string(SystemError("read", sources_.Shown(entry)).what()));
 }

@@ -2,15 +2,18 @@
 #include <fnmatch.h>
 
 #include <atomic>
+#include <cstdio>
 #include <random>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/thread_pool.h"
+#include "build/inputs.h"
 #include "graph/components.h"
 #include "project/glob.h"
 #include "project/path.h"
 #include "support/catch.h"
+#include "support/sandbox.h"
 
 namespace assetc::tool {
 namespace {
@@ -24,6 +27,20 @@ bool MatchesSlowly(const std::string& pattern, const std::string& path) {
     if (MatchesSlowly(pattern.substr(0, deep) + folders + pattern.substr(deep + 3), path)) return true;
   }
   return false;
+}
+
+TEST_CASE("A file that took another's place since the scan is not hashed under the old stamp") {
+  const test::Sandbox box;
+  box.Write("assets/level/a.txt", "one");
+  box.Write("other/a.txt", "two");
+  Listener listener;
+  Diagnostics diagnostics;
+  Workspace workspace({box.Path()}, 1, listener, diagnostics);
+  Cache cache(workspace.project.cache, workspace.project.folder, [] {});
+  Inputs inputs(workspace, Scan(workspace.project, workspace.pool), cache);
+  REQUIRE(rename(box.Path("assets/level").c_str(), box.Path("aside").c_str()) == 0);
+  REQUIRE(rename(box.Path("other").c_str(), box.Path("assets/level").c_str()) == 0);
+  CHECK_THROWS_AS(inputs.reader.HashOf(0), InputChanged);
 }
 
 TEST_CASE("Globs agree with fnmatch") {
