@@ -147,9 +147,11 @@ void File::Lock(const std::function<void()>& on_wait) const {
   if (errno != EWOULDBLOCK) throw SystemError("lock", path_);
   on_wait();
   do {
+    // A signal wakes only one thread, which need not be this one, so it cannot block in flock.
+    usleep(10'000);
     ThrowIfInterrupted();
-    if (flock(descriptor_, LOCK_EX) == 0) return;
-  } while (errno == EINTR);
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return;
+  } while (errno == EWOULDBLOCK);
   throw SystemError("lock", path_);
 }
 

@@ -244,14 +244,16 @@ TEST_CASE("A second build waits for the first, and can be interrupted while it d
   const CachedTree tree;
   tree.Build();
   tree.Put("rock.bin", "new");
-  tool::File lock = tool::File::OpenToUpdate(tree.Path(".assetc/assetc-cache/lock"));
+  tool::File lock = tool::File::OpenToRead(tree.Path(GENERATE(".assetc/assetc-cache/lock", "build")));
   lock.Lock([] {});
-  Child patient = tree.Start({AssetcBinary(), "build"});
+  const auto waits = [](const Child& child) {
+    return Eventually(
+        [&] { return child.ErrSoFar().find("waiting for another assetc") != std::string::npos; });
+  };
   Child impatient = tree.Start({AssetcBinary(), "build"});
-  for (const Child* child : {&patient, &impatient}) {
-    REQUIRE(Eventually(
-        [&] { return child->ErrSoFar().find("waiting for another assetc") != std::string::npos; }));
-  }
+  REQUIRE(waits(impatient));
+  Child patient = tree.Start({AssetcBinary(), "build"});
+  REQUIRE(waits(patient));
   impatient.Signal(SIGINT);
   CHECK(impatient.Wait().code == 130);
   lock = {};
