@@ -21,9 +21,13 @@ Hash SetupOf(const Project& project) {
   add(std::string(kConfigName));
   for (const Placed& plugin : project.config.plugins) add(plugin.text);
   for (const std::string& plugin : project.plugin_files) add(plugin);
-  for (const Placed& source : project.config.sources)
-    hasher.Add(uint64_t{IsFolder(RealPath(project.folder + "/" + source.text))});
-  return hasher.Add(uint64_t{IsFolder(project.folder + "/assets")}).Finish();
+  const auto add_folder = [&](const std::string& text) {
+    const std::string folder = Locate(text, project.folder);
+    hasher.Add(folder).Add(uint64_t{IsFolder(folder)});
+  };
+  for (const Placed& source : project.config.sources) add_folder(source.text);
+  add_folder("assets");
+  return hasher.Finish();
 }
 
 // Returns when the workspace has to be made anew.

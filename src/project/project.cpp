@@ -22,11 +22,6 @@ bool MarksCode(std::string_view name) {
          std::ranges::find(kExtensions, ExtensionOf(name)) != std::end(kExtensions);
 }
 
-std::string Locate(std::string path, const std::string& base) {
-  std::ranges::replace(path, '\\', '/');
-  return RealPath(path.starts_with('/') ? path : base + "/" + path);
-}
-
 SourceRoot RootAt(const std::string& folder, const Project& project) {
   const std::string shown = RelativePath(folder, project.folder);
   return {folder, shown == "." ? "" : shown + "/"};
@@ -165,6 +160,11 @@ std::string Project::AssetPathOf(const std::string& text, const std::string& bas
     }
   }
   return text;
+}
+
+std::string Locate(std::string path, const std::string& base) {
+  std::ranges::replace(path, '\\', '/');
+  return RealPath(path.starts_with('/') ? path : base + "/" + path);
 }
 
 std::optional<std::string> DefaultSources(const std::string& folder) {

@@ -48,6 +48,9 @@ struct Project {
 // The project is fit to build only if this adds no error.
 Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics);
 
+// The real place of a path as typed in `base`, with either slash.
+std::string Locate(std::string path, const std::string& base);
+
 // "assets", "." or, where the folder is plainly a code checkout, nothing.
 std::optional<std::string> DefaultSources(const std::string& folder);
 

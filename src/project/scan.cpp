@@ -118,6 +118,8 @@ class Walker {
         if (IsWithin(outer->real, real)) return leave_out("it is a link to a folder that it is in");
       }
       type = IFTODT(status.st_mode);
+      // The file may lie in a folder that the walk skips.
+      if (hook_ && type == DT_REG) hook_(number_, {folder.path, std::string(FolderOf(real))});
     }
     if (type == DT_DIR) {
       if (real == project_.output || IsOwnFolder(project_, real)) return WarnOfStrangers(folder, name, real);

@@ -42,7 +42,8 @@ struct Listing {
   std::vector<Folder> roots;  // One for each of the project's source roots.
 };
 
-// Called from any thread just before a folder of the source root with this number is listed.
+// Called from any thread just before a folder of the source root with this number is listed. For a link to a
+// file, it is called with the path of the link's folder and the real place of the file's.
 using FolderHook = std::function<void(uint32_t root, const Folder& folder)>;
 
 Listing Scan(const Project& project, ThreadPool& pool, const FolderHook& hook = {});

@@ -69,7 +69,9 @@ bool Watcher::ReadEvents(milliseconds patience, Burst& burst) {
     const std::string name = event.len > 0 ? event.name : "";
     burst.lost = burst.lost || (event.mask & (IN_Q_OVERFLOW | IN_UNMOUNT)) != 0;
     const auto found = places_.find(event.wd);
-    if (found == places_.end() || IsLitter(name)) continue;
+    if (found == places_.end()) continue;
+    burst.any = true;
+    if (IsLitter(name)) continue;
     ++burst.count;
     for (const Place& place : found->second) {
       if (name.empty()) {
@@ -99,7 +101,7 @@ Folder* Watcher::Find(const Place& place) {
   return folder;
 }
 
-std::set<Watcher::Place> Watcher::TakeEdits(const Burst& burst, std::vector<Edit>& edits) {
+std::set<Watcher::Place> Watcher::TakeEdits(Burst& burst, std::vector<Edit>& edits) {
   std::set<Place> others;
   for (const auto& [place, names] : burst.folders) others.insert(place);
   for (const auto& [place, names] : burst.files) {
@@ -115,6 +117,7 @@ std::set<Watcher::Place> Watcher::TakeEdits(const Burst& burst, std::vector<Edit
       if (named == unlisted.end()) continue;
       if (exists(*named) && S_ISREG(status.st_mode)) {
         entry.stamp = Stamp::Of(status);
+        burst.lost = burst.lost || status.st_nlink > 1;
         edits.push_back({place.first, folder->path + *named, entry.stamp});
       } else {
         others.insert(place);
@@ -162,14 +165,15 @@ Watcher::Changes Watcher::Wait(milliseconds patience) {
   while (ReadEvents(pause(), burst) && std::chrono::steady_clock::now() < deadline) continue;
 
   Changes changes{.root_gone = burst.root_gone};
-  if (burst.lost || burst.count > kEventsWorthAScan) {
+  burst.lost = burst.lost || burst.count > kEventsWorthAScan;
+  std::set<Place> places = burst.lost ? std::set<Place>() : TakeEdits(burst, changes.edits);
+  if (burst.lost) {
     ScanAll();
     changes.other = true;
     return changes;
   }
-  std::set<Place> places = TakeEdits(burst, changes.edits);
   // What a link leads to changes with no event in the link's own folder.
-  for (uint32_t root = 0; root < listing_.roots.size() && burst.count > 0; ++root)
+  for (uint32_t root = 0; root < listing_.roots.size() && burst.any; ++root)
     FindLinkFolders(root, listing_.roots[root], places);
   changes.other = !places.empty() && Relist(places, burst);
   return changes;

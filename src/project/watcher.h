@@ -43,6 +43,7 @@ class Watcher {
     std::map<Place, std::set<std::string>> folders;
     std::set<std::pair<int, std::string>> open_files;
     size_t count = 0;
+    bool any = false;  // Even for litter, which a link can lead to.
     bool lost = false;
     bool root_gone = false;
   };
@@ -50,8 +51,9 @@ class Watcher {
   void Add(uint32_t root, const Folder& folder);
   bool ReadEvents(std::chrono::milliseconds patience, Burst& burst);
   Folder* Find(const Place& place);
-  // Stamps the edited files anew. Returns the folders in which something else happened.
-  std::set<Place> TakeEdits(const Burst& burst, std::vector<Edit>& edits);
+  // Stamps the edited files anew. Returns the folders in which something else happened. An edit
+  // of a file with hard links counts as lost events, since its other names get none.
+  std::set<Place> TakeEdits(Burst& burst, std::vector<Edit>& edits);
   bool Relist(const std::set<Place>& places, const Burst& burst);
 
   const Project& project_;

@@ -76,6 +76,24 @@ TEST_CASE("--watch rebuilds the readers of a file, an ignored one or one behind 
   CHECK(tree.Ships(ignored ? "link.txt" : "real/a.txt", "2"));
 }
 
+TEST_CASE("--watch follows hard links, links into skipped folders, and a source root that is a link") {
+  const WatchedTree tree({{"a.txt", "1"}, {".store/.b", "1"}});
+  tree.Write("other/a.txt", "of the other root");
+  tree.Write("assetc.toml", "sources = ['current']");
+  REQUIRE(link(tree.Path("assets/a.txt").c_str(), tree.Path("assets/twin.txt").c_str()) == 0);
+  REQUIRE(symlink(".store/.b", tree.Path("assets/b.txt").c_str()) == 0);
+  REQUIRE(symlink("assets", tree.Path("current").c_str()) == 0);
+  REQUIRE(symlink("other", tree.Path("next").c_str()) == 0);
+  const Child watcher = tree.Watch();
+  REQUIRE(tree.Ships("b.txt", "1"));
+  tree.Run({"sh", "-c", "printf 2 >> assets/a.txt"});
+  CHECK(tree.Ships("twin.txt", "12"));
+  tree.Put(".store/.b", "2");
+  CHECK(tree.Ships("b.txt", "2"));
+  tree.Move("next", "current");
+  CHECK(tree.Ships("a.txt", "of the other root"));
+}
+
 TEST_CASE("--watch recovers from events that the kernel dropped") {
   const WatchedTree tree({{"a.txt", "1"}, {"b.txt", "1"}, {"late.txt", "1"}});
   const Child watcher = tree.Watch();
