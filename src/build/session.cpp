@@ -53,6 +53,8 @@ Hash Session::KeyOf(const Goal& goal, const Listing& listing) const {
 }
 
 BuildReport Session::Build(const std::function<const Listing&(bool)>& list) {
+  // First, so that no Refresh builds on the old attempt if this fails.
+  DropAttempt();
   cache_.Acquire();
   bool again = false;
   UntilSettled([&](bool thorough) { Try(list(std::exchange(again, true)), thorough); });
@@ -178,8 +180,9 @@ void Session::Rest() {
   if (attempt_) Optionally([&] { attempt_->Save(); });
   cache_.Release();
   for (Goal& goal : goals_) {
-    if (!goal.report.published) goal.refresher.reset();
-    if (goal.report.published && !goal.refresher)
+    const bool published = goal.stage && goal.report.published;
+    if (!published) goal.refresher.reset();
+    if (published && !goal.refresher)
       goal.refresher.emplace(*goal.compilation, *goal.stage, goal.report.diagnostics);
   }
 }
@@ -217,8 +220,8 @@ bool Session::TryRefresh(const std::vector<Edit>& edits) {
 std::optional<BuildReport> Session::Refresh(const std::vector<Edit>& edits) {
   if (!std::ranges::all_of(goals_, [](const Goal& goal) { return goal.refresher.has_value(); }))
     return std::nullopt;
-  cache_.Acquire();
   try {
+    cache_.Acquire();
     if (TryRefresh(edits)) return Report();
   } catch (const InputChanged&) {
     // A whole build knows how to start over, and reports any error that stays.

@@ -111,6 +111,21 @@ TEST_CASE("--watch recovers from events that the kernel dropped") {
   CHECK(tree.Ships("late.txt", "2"));
 }
 
+TEST_CASE("--watch loses no change that came while the cache could not be opened") {
+  const WatchedTree tree({{"a.txt", "1"}, {"b.txt", "1"}});
+  const Child watcher = tree.Watch();
+  REQUIRE(Says(watcher, "done in"));
+  tree.Build();  // It gets the cache only once the watcher is at rest.
+  tree.Remove(".assetc");
+  tree.Write(".assetc", "in the way");
+  tree.Put("a.txt", "2");
+  REQUIRE(Says(watcher, "choose another place for the cache"));
+  tree.Remove(".assetc");
+  tree.Put("b.txt", "2");
+  REQUIRE(tree.Ships("b.txt", "2"));
+  CHECK(tree.Assetc({"cat", "build/generic", "a.txt"}).out == "2");
+}
+
 TEST_CASE("A running game picks up a saved change") {
   const WatchedTree tree({std::pair("sign.txt", "Open\n")});
   const Child watcher = tree.Watch();
