@@ -1,7 +1,6 @@
 // assetc build
 #include "build/build.h"
 
-#include <cstdio>
 #include <cstdlib>
 #include <memory>
 
@@ -63,7 +62,7 @@ int RunBuild(BuildArguments& arguments) {
     console.Print(report.diagnostics, project.folder);
     PrintResult(arguments.json ? BuildJson(report, project, options.explain || options.dry_run)
                                : BuildSummary(report, project, options.dry_run));
-    (void)std::fflush(stdout);
+    FlushResults();
     WriteTrace();
     ok = report.Ok();
   };

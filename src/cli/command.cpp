@@ -26,6 +26,10 @@ void PrintResult(std::string_view text) {
   }
 }
 
+void FlushResults() {
+  if (std::fflush(stdout) != 0) throw SystemError("write", "stdout");
+}
+
 void PrintMessage(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace assetc::tool

@@ -35,6 +35,7 @@ uint64_t SizeArgument(std::string_view option, std::string_view text);
 
 // Results go to stdout and all else to stderr. A failed write of a result is an error.
 void PrintResult(std::string_view text);
+void FlushResults();
 void PrintMessage(std::string_view text);
 
 }  // namespace assetc::tool

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <memory>
 #include <set>
 
@@ -122,7 +121,7 @@ int RunDeps(const DepsArguments& arguments) {
   } else if (arguments.json) {
     out.Add(R"({"ok":false,"diagnostics":)" + DiagnosticsJson(messages) + "}\n");
   }
-  if (std::fflush(stdout) != 0) throw SystemError("write", "stdout");
+  FlushResults();
   console.Print(messages, workspace.project.folder);
   WriteTrace();
   return ok ? 0 : 1;

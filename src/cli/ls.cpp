@@ -63,7 +63,7 @@ void PrintLsTable(const BuildReader& build, const std::vector<BuiltAsset>& asset
     count += present ? 1 : 0;
     bytes += asset.size;
   }
-  (void)std::fflush(stdout);
+  FlushResults();
   PrintMessage(fmt::format("{}, {}, in {}\n", Counted(count, "asset"), FormatBytes(bytes),
                            Counted(build.Runtime().PackCount(), "pack")));
 }

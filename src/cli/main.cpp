@@ -1,7 +1,6 @@
 // Parses the command line, runs one command, and turns its outcome into an exit code.
 #include <CLI/CLI.hpp>
 
-#include <cstdio>
 #include <new>
 
 #include "base/error.h"
@@ -78,7 +77,7 @@ int main(int argc, char** argv) {
   using namespace assetc::tool;
   try {
     const int code = Dispatch(argc, argv);
-    if (std::fflush(stdout) != 0) throw SystemError("write", "stdout");
+    FlushResults();
     return code;
   } catch (const Interrupted&) {
     PrintMessage("assetc: interrupted\n");

@@ -184,6 +184,15 @@ TEST_CASE("What cannot be read is an error unless it is ignored, and a read-only
   for (const char* path : {"assets/raw", "build/generic"}) set_mode(path, 0755);
 }
 
+TEST_CASE("A result that cannot be written is an error") {
+  const SourceTree tree({std::pair("a.txt", "a")});
+  for (const std::string call : {"build --json", "ls build/generic"}) {
+    const Outcome outcome = tree.Run({"sh", "-c", "\"$0\" " + call + " > /dev/full", AssetcBinary()});
+    CHECK(outcome.code == 1);
+    CHECK_CONTAINS(outcome.err, "cannot write 'stdout'");
+  }
+}
+
 TEST_CASE("Wrong calls exit with 2") {
   const SourceTree tree({std::pair("a.txt", "a")});
   for (const Args& call : std::vector<Args>{{"biuld"},
