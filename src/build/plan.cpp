@@ -29,15 +29,15 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
     draft_.ships = treatment.ship;
     if (chain.empty()) Error({}, world_.workspace.registry.NoSuchBuilder(treatment.builder));
     bool secret = false;
-    bool trace = false;
+    bool own_output = false;
     Invoke([&] {
-      trace = IsTrace(SourceHead());
+      own_output = IsOwnOutput(SourceHead());
       if (SourceSize() > kMaxStandInBytes) return;
       if (IsLfsPointer(Source())) Error({}, std::string(kLfsFault));
       secret = HoldsPrivateKey(Source());
     });
     if (secret) Warning({}, "left out: it holds a private key, and secrets must not ship");
-    if (secret || trace) return Finish();
+    if (secret || own_output) return Finish();
     for (size_t next = 0; declined_ && next < chain.size() && !Failed(); ++next) Offer(*chain[next]);
     CheckKeys();
     Complete(treatment, calls);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/generated_file.h"
+#include "project/not_sources.h"
 #include "project/path.h"
 #include "report/html_report.h"
 

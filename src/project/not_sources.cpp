@@ -99,6 +99,8 @@ bool IsPlugin(const Project& project, const std::string& folder, std::string_vie
   });
 }
 
+bool IsOwnOutput(std::string_view head) { return IsTrace(head) || head.starts_with(kReportMark); }
+
 bool IsKeystoreName(std::string_view name) {
   static constexpr std::string_view kExtensions[] = {".jks", ".keystore", ".bks", ".jceks", ".p12", ".kdbx"};
   return IsAnyOf(ExtensionOf(name), kExtensions);

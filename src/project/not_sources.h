@@ -37,6 +37,11 @@ std::vector<std::string> StrangersIn(const Project& project, const std::string& 
 bool IsPlugin(const Project& project, const std::string& folder, std::string_view name,
               std::string_view real);
 
+// Every report starts with this.
+inline constexpr std::string_view kReportMark = "<!doctype html><!-- Written by assetc report. -->";
+// Whether a file that starts like this is a trace or a report that assetc wrote.
+bool IsOwnOutput(std::string_view head);
+
 bool IsKeystoreName(std::string_view name);
 // These take a whole file. One above kMaxStandInBytes is neither.
 inline constexpr size_t kMaxStandInBytes = size_t{64} << 10;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "graph/walk.h"
+#include "project/not_sources.h"
 
 namespace assetc::tool {
 namespace {

@@ -8,9 +8,6 @@
 
 namespace assetc::tool {
 
-// How every report starts.
-inline constexpr std::string_view kReportMark = "<!doctype html><!-- Written by assetc report. -->";
-
 // The same build and title give the same bytes.
 std::string HtmlReport(const OpenedBuild& build, std::string_view title);
 

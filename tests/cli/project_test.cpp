@@ -25,6 +25,7 @@ TEST_CASE("With no config the sources are assets/, else the project, and the sum
   box.Write("notes.txt", "n");
   CHECK_CONTAINS(box.Assetc({"build"}).out, "sources: .\n");
   box.Build({"-o", "elsewhere", "--cache", "store"});
+  REQUIRE(box.Assetc({"report", "build/generic", "-o", "report.html"}).code == 0);
   box.Build();
   CHECK(box.Shipped() == Paths{"notes.txt"});
   box.Write("Assets/a.png", "p");
