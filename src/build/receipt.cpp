@@ -53,7 +53,7 @@ std::vector<OutputFile> Receipt::Output() const {
 
 std::optional<PlatformReport> Receipt::Redeem(const Hash& key, Outside& outside) const {
   const auto* note = reinterpret_cast<const Note*>(bytes_.data());
-  if (bytes_.empty() || note->key != key) return std::nullopt;
+  if (bytes_.empty() || note->key != key || OutputFolder::HasLeftovers(folder_)) return std::nullopt;
   const auto file_holds = [&](const Note::File& file) {
     return StampOf(std::string(folder_).append("/").append(file.name.View())).value_or(Stamp()).digest ==
            file.stamp.digest;

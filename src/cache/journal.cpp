@@ -99,7 +99,7 @@ std::string_view Journal::Put(const Hash& key, std::string_view head, std::strin
   const Item* item = new (memory) Item{key, head.size() + tail.size()};
   std::ranges::copy(tail, std::ranges::copy(head, memory + sizeof(Item)).out);
   const std::lock_guard lock(mutex_);
-  added_.push_back(item);
+  added_[std::this_thread::get_id()].push_back(item);
   return item->Value();
 }
 
@@ -123,7 +123,9 @@ void Journal::WriteBatches(const std::vector<const Item*>& items, const ByteSink
 
 void Journal::Save(bool complete) {
   const TraceSpan span("save journal");
-  const std::vector<const Item*> added = std::exchange(added_, {});
+  std::vector<const Item*> added;
+  for (const auto& [thread, run] : std::exchange(added_, {}))
+    added.insert(added.end(), run.begin(), run.end());
   const auto keeps = [&](size_t row) { return complete ? alive_[row] != 0 : bool{newest_[row]}; };
   std::vector<const Item*> items;
   bool append = std::exchange(saved_, true);

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "base/arena.h"
@@ -50,7 +52,8 @@ class Journal {
 
   std::mutex mutex_;
   Arena arena_;
-  std::vector<const Item*> added_;
+  std::map<std::thread::id, std::vector<const Item*>>
+      added_;  // By thread, since each puts its keys in order.
   bool saved_ = false;
 };
 

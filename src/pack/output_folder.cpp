@@ -95,6 +95,11 @@ OutputFolder::OutputFolder(const std::string& path, const std::vector<OutputFile
   }
 }
 
+bool OutputFolder::HasLeftovers(const std::string& path) {
+  const std::string real = RealPath(path);
+  return IsFolder(SiblingOf(real, "new")) || IsFolder(SiblingOf(real, "old"));
+}
+
 OutputFolder::~OutputFolder() { DiscardLeftovers(); }
 
 void OutputFolder::DiscardLeftovers() {

@@ -28,6 +28,9 @@ class OutputFolder {
   OutputFolder& operator=(const OutputFolder&) = delete;
   ~OutputFolder();
 
+  // Whether an earlier build left something beside the folder that the constructor would clear up.
+  static bool HasLeftovers(const std::string& path);
+
   // The published files.
   std::string PathOf(std::string_view name) const { return path_ + "/" + std::string(name); }
   bool Holds(const std::string& name) const { return found_.contains(name); }

@@ -27,18 +27,26 @@ struct Flattener {
 
   void Flatten(const Folder& folder, Source* out) {
     struct Item {
+      uint64_t rank;  // The start of the folded name, which settles most comparisons.
       std::string_view name;
       const Folder::Entry* file;
       const Folder* folder;
     };
     std::vector<Item> items;
     items.reserve(folder.files.size() + folder.folders.size());
-    for (const Folder::Entry& file : folder.files) items.push_back({folder.NameOf(file), &file, nullptr});
+    for (const Folder::Entry& file : folder.files) items.push_back({0, folder.NameOf(file), &file, nullptr});
     for (const Folder& inner : folder.folders) {
-      items.push_back({std::string_view(inner.path).substr(folder.path.size()), nullptr, &inner});
+      items.push_back({0, std::string_view(inner.path).substr(folder.path.size()), nullptr, &inner});
     }
-    std::ranges::sort(items, [](const Item& a, const Item& b) { return CompareFolded(a.name, b.name) < 0; });
-
+    for (Item& item : items) {
+      for (size_t i = 0; i < sizeof item.rank; ++i) {
+        item.rank =
+            item.rank << 8 | (i < item.name.size() ? static_cast<unsigned char>(FoldCase(item.name[i])) : 0U);
+      }
+    }
+    std::ranges::sort(items, [](const Item& a, const Item& b) {
+      return a.rank != b.rank ? a.rank < b.rank : CompareFolded(a.name, b.name) < 0;
+    });
     if (std::ranges::adjacent_find(items, EqualFolded, &Item::name) != items.end()) irregular = true;
 
     char* text = arena.Allocate(folder.names.size() + folder.files.size() * folder.path.size());

@@ -327,7 +327,7 @@ TEST_CASE("a module that cannot be used is refused with the cause") {
     return said({}, 1);
   };
   CHECK_CONTAINS(compiled("int other;"), "it has no entry point");
-  CHECK_CONTAINS(compiled("unsigned assetc_plugin = 0;"),
+  CHECK_CONTAINS(compiled("alignas(8) unsigned assetc_plugin = 0;"),
                  "built for version 0 of the SDK, and this assetc has version 1");
   CHECK_CONTAINS(compiled("struct E { unsigned v; const char* s; } assetc_plugin{1, \"libc++\"};"),
                  "it was built with libc++, and assetc with libstdc++");
