@@ -38,6 +38,13 @@ endfunction()
 
 assetc_library(base base assetc::archive Threads::Threads PkgConfig::UTF8PROC
                PkgConfig::XXHASH simdjson::simdjson)
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES PkgConfig::XXHASH)
+check_symbol_exists(XXH3_128bits_dispatch xxh_x86dispatch.h ASSETC_XXHASH_DISPATCH)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(ASSETC_XXHASH_DISPATCH)
+  set_source_files_properties(base/hash.cpp PROPERTIES COMPILE_DEFINITIONS ASSETC_XXHASH_DISPATCH)
+endif()
 assetc_library(project project assetc_base tomlplusplus::tomlplusplus)
 assetc_library(graph graph assetc_project)
 add_subdirectory(builders)

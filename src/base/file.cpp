@@ -172,9 +172,8 @@ Mapping::Mapping(const File& file, Access access) {
 Mapping Mapping::Zeros(size_t size) {
   Mapping mapping;
   if (size == 0) return mapping;
-  void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   if (data == MAP_FAILED) throw std::bad_alloc();
-  madvise(data, size, MADV_HUGEPAGE);
   mapping.data_ = static_cast<char*>(data);
   mapping.size_ = size;
   return mapping;

@@ -74,7 +74,7 @@ class Mapping {
 
   Mapping() = default;
   Mapping(const File& file, Access access);
-  // Writable zeros with no file behind them. A large one gets huge pages, which are far cheaper to touch.
+  // Writable zeros with no file behind them.
   static Mapping Zeros(size_t size);
   Mapping(Mapping&& other) noexcept;
   Mapping& operator=(Mapping&& other) noexcept;

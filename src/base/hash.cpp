@@ -2,10 +2,19 @@
 
 #include <fmt/core.h>
 
-#define XXH_INLINE_ALL
+#define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
+#ifdef ASSETC_XXHASH_DISPATCH
+#include <xxh_x86dispatch.h>  // The same hashes, with the widest vectors that the processor has.
+#endif
 
 namespace assetc::tool {
+
+#ifdef ASSETC_XXHASH_DISPATCH
+// The library picks its vectors on the first long input, without a lock. That has to be before any thread
+// starts.
+static const Hash kFirstLongHash = HashBytes(std::string(1024, '\0'));
+#endif
 
 std::string Hash::Hex() const { return fmt::format("{:016x}{:016x}", high, low); }
 
