@@ -74,5 +74,8 @@ def run(bench: Bench) -> None:
 
     remove(bench.scratch / "served", first)
     bench.forget_builds()
+    # A shard with no jobs caches the plans, which each dry run would otherwise make anew.
+    unused = (bench.scratch / "served").as_uri()
+    run_once(bench.build_command(game, *PLATFORM, "--remote", unused, "--shard", "65535/65536"))
     for count in (2, 8, 64):
         report_balance(bench, game, job_seconds(trace), count)
