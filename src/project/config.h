@@ -60,6 +60,8 @@ struct CommandConfig {
   Hash hash;  // Of all that shapes a product.
   std::optional<Placed> name;
   std::vector<std::string> match;
+  std::vector<Glob> globs;  // The same, compiled.
+  Position match_position;
   sdk::Program program;
   std::vector<std::string> inputs;
   std::string type;

@@ -197,6 +197,8 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
   CheckPatterns(project, project.config.ignore, project.config.ignore_position, diagnostics);
   for (const Rule& rule : project.config.rules)
     CheckPatterns(project, rule.match, rule.match_position, diagnostics);
+  for (const CommandConfig& command : project.config.commands)
+    CheckPatterns(project, command.globs, command.match_position, diagnostics);
   for (const Placed& plugin : project.config.plugins) {
     const std::string path = Locate(plugin.text, project.folder);
     project.plugin_files.push_back(RealPath(AnyCaseFinder().Find(path).value_or(path)));

@@ -214,6 +214,8 @@ TEST_CASE("mistakes in a command get a message that names them") {
   CHECK_CONTAINS(said("run = ['true']\ninputs = ['*.in']"),
                  "warning: its command's input '*.in' matches no file");
   CHECK_CONTAINS(said("run = ['true', '{depfile}']"), "did not write {depfile}");
+  CHECK_CONTAINS(said("run = ['true']\n[[commands]]\nmatch = 'assets/*.in'\nrun = ['true']"),
+                 "assetc.toml:5:9: error: patterns start inside the source folder");
   CHECK_CONTAINS(said("run = ['tool.sh']"), "write './tool.sh'");
   CHECK_CONTAINS(said("run = ['./tool.sh']"), "Permission denied");
   project.WriteProgram("tool.sh", "#!/bin/sh\r\ntrue\r\n");
