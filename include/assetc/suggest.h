@@ -18,6 +18,10 @@ inline std::string FoldCase(std::string_view text) {
   return folded;
 }
 
+constexpr bool EqualFolded(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](char x, char y) { return FoldCase(x) == FoldCase(y); });
+}
+
 class NearestWord {
  public:
   explicit NearestWord(std::string_view word)

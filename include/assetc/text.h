@@ -4,6 +4,7 @@
 #include <assetc/job.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <iterator>
 #include <string>
@@ -26,6 +27,20 @@ constexpr std::string_view TakeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, end);
   text.remove_prefix(std::min(end + 1, text.size()));
   return Trim(line);
+}
+
+// For a part of a URI. A % that no two hex digits follow stays as it is.
+inline std::string PercentDecoded(std::string_view text) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = 0;
+    const char* const digits = text.data() + i + 1;
+    const bool escape = text[i] == '%' && i + 2 < text.size() &&
+                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += escape ? static_cast<char>(byte) : text[i];
+    i += escape ? 2 : 0;
+  }
+  return decoded;
 }
 
 constexpr bool HasUtf16Bom(std::string_view bytes) {

@@ -40,10 +40,6 @@ bool NeedsNoEscapes(std::string_view text) {
 
 }  // namespace
 
-bool EqualFolded(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](char x, char y) { return FoldCase(x) == FoldCase(y); });
-}
-
 bool IsAscii(std::string_view text) {
   unsigned bits = 0;
   for (const char c : text) bits |= static_cast<unsigned char>(c);

@@ -14,11 +14,11 @@
 namespace assetc::tool {
 
 using sdk::DidYouMean;
+using sdk::EqualFolded;
 using sdk::FoldCase;
 using sdk::NearestWord;
 using sdk::Trim;
 
-bool EqualFolded(std::string_view a, std::string_view b);
 bool IsAscii(std::string_view text);
 // Nothing if `text` is not UTF-8.
 std::optional<std::string> ToNfc(std::string_view text);

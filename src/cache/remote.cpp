@@ -4,25 +4,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 
 #include "base/text.h"
 
 namespace assetc::tool {
 namespace {
-
-std::string PercentDecoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* const digits = text.data() + i + 1;
-    const bool escape = text[i] == '%' && i + 2 < text.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escape ? static_cast<char>(byte) : text[i];
-    i += escape ? 2 : 0;
-  }
-  return decoded;
-}
 
 class FolderRemote : public Remote {
  public:
@@ -85,14 +71,14 @@ RemoteAddress RemoteAddress::Parse(std::string_view url, std::string_view token)
     if (!rest.starts_with('/'))
       throw UsageError("a file:// URL takes an absolute path, as in file:///mnt/cache");
     address.shown = url;
-    address.folder = PercentDecoded(rest);
+    address.folder = sdk::PercentDecoded(rest);
     return address;
   }
   if (scheme != "http" && scheme != "https") {
     throw UsageError("the shared cache's URL must start with https://, http:// or, for a folder, file://");
   }
   if (const size_t at = rest.substr(0, rest.find_first_of("/?#")).rfind('@'); at != std::string_view::npos) {
-    address.login = PercentDecoded(rest.substr(0, at));
+    address.login = sdk::PercentDecoded(rest.substr(0, at));
     rest.remove_prefix(at + 1);
   }
   // A password with a bare slash would otherwise pass for a host and a path, and be shown.

@@ -49,7 +49,7 @@ void ForEachNeed(const Graph& graph, uint32_t node, Visit visit) {
   ForEachSubAsset(catalog, node, visit);
 }
 
-// Grows breadth first, so following Parent gives a shortest chain to a root.
+// Grows breadth first, so the chain from a node to its root is a shortest one.
 class Closure {
  public:
   // Starts from the project's roots or, if it has none, from everything that may ship.
@@ -61,7 +61,6 @@ class Closure {
   bool Reaches(uint32_t node) const { return parent_[node] != kNone; }
   // A root that is only an input, such as a list, is reached and does not ship.
   bool Ships(uint32_t node) const { return Reaches(node) && graph_.GetCatalog()[node].ships; }
-  uint32_t Parent(uint32_t node) const { return parent_[node]; }  // A root is its own.
   const std::vector<uint32_t>& Reached() const { return order_; }
   const std::vector<uint32_t>& NamedRoots() const { return roots_; }
 

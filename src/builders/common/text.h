@@ -17,8 +17,10 @@ struct Fault {
   std::string message;
 };
 
+using sdk::EqualFolded;
 using sdk::HasUtf16Bom;
 using sdk::IsBlank;
+using sdk::PercentDecoded;
 using sdk::TakeLine;
 using sdk::Trim;
 
@@ -30,12 +32,10 @@ constexpr std::string_view WithoutHashComment(std::string_view line) {
   return line;
 }
 
-// These two ignore ASCII letter case.
-constexpr bool SameWord(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](char x, char y) { return sdk::FoldCase(x) == sdk::FoldCase(y); });
-}
+// In any ASCII letter case.
 constexpr bool HasExtension(std::string_view path, std::string_view extension) {
-  return path.size() >= extension.size() && SameWord(path.substr(path.size() - extension.size()), extension);
+  return path.size() >= extension.size() &&
+         EqualFolded(path.substr(path.size() - extension.size()), extension);
 }
 
 // A path is its folder, which ends in a slash of either kind or is empty, and its file name.

@@ -16,7 +16,7 @@ struct Expectation {
   std::string_view also{};
 
   bool Allows(std::string_view value) const {
-    return SameWord(value, usual) || (!also.empty() && SameWord(value, also));
+    return EqualFolded(value, usual) || (!also.empty() && EqualFolded(value, also));
   }
 };
 
@@ -83,7 +83,7 @@ constexpr std::string_view kClientFolders[] = {kDefinitionFolder,
                                                "Textures/"};
 
 const Expectation* FindExpectation(std::span<const Expectation> table, std::string_view key) {
-  const auto row = std::ranges::find_if(table, [&](const Expectation& e) { return SameWord(e.key, key); });
+  const auto row = std::ranges::find_if(table, [&](const Expectation& e) { return EqualFolded(e.key, key); });
   return row == table.end() ? nullptr : &*row;
 }
 
@@ -124,7 +124,7 @@ std::string LocationProblem(const Definition& definition, const DefinitionFile& 
   if (fixed != nullptr && definition.type != "Plant Type") {
     return fixed->Allows(folder) ? "" : fmt::format("it loads a {} file from {}", file.type, fixed->usual);
   }
-  if (std::ranges::any_of(kClientFolders, [&](auto known) { return SameWord(known, folder); })) return "";
+  if (std::ranges::any_of(kClientFolders, [&](auto known) { return EqualFolded(known, folder); })) return "";
   return "it reads only its standard folders, and not their subfolders";
 }
 
@@ -137,7 +137,8 @@ bool LocationChecksWanted(sdk::Context& context) {
 // Multiverse's tools see a definition only directly in AssetDefinitions, so one that lies elsewhere is not
 // part of a repository for that client.
 void CheckLocations(sdk::Context& context, const Definition& definition) {
-  if (!SameWord(FolderOf(context.SourcePath()), kDefinitionFolder) || !LocationChecksWanted(context)) return;
+  if (!EqualFolded(FolderOf(context.SourcePath()), kDefinitionFolder) || !LocationChecksWanted(context))
+    return;
   for (const DefinitionFile& file : definition.files) {
     if (!file.new_name.empty()) continue;  // It is moved on purpose.
     const std::string path = context.Resolve(file.target);

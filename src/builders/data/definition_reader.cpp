@@ -24,7 +24,7 @@ constexpr std::string_view kDefinitionFileTypes[] = {
 bool SameSpelling(std::string a, std::string b) {
   std::erase(a, ' ');
   std::erase(b, ' ');
-  return SameWord(a, b);
+  return EqualFolded(a, b);
 }
 
 std::string SuggestWord(std::string_view word, Words known) {
@@ -41,7 +41,7 @@ class DefinitionReader {
       return std::nullopt;
     }
     const pugi::xml_node root = xml_.Root();
-    if (!SameWord(root.name(), "AssetDefinition")) {
+    if (!EqualFolded(root.name(), "AssetDefinition")) {
       context_.Error(
           xml_.PositionOf(root),
           fmt::format("the root element is <{}>, not <AssetDefinition>; to ship the file as it is, "
@@ -80,7 +80,7 @@ class DefinitionReader {
         continue;
       }
       const std::string_view name = child.name();
-      const auto match = std::ranges::find_if(known, [&](auto word) { return SameWord(word, name); });
+      const auto match = std::ranges::find_if(known, [&](auto word) { return EqualFolded(word, name); });
       if (match != known.end()) {
         visit(*match, child);
       } else {
@@ -151,9 +151,9 @@ class DefinitionReader {
     std::string value;
     ReadText(element, value);
     for (const pugi::xml_attribute attribute : element.attributes()) {
-      if (SameWord(attribute.name(), "name")) {
+      if (EqualFolded(attribute.name(), "name")) {
         name = Checked(element, attribute.value());
-      } else if (SameWord(attribute.name(), "value")) {
+      } else if (EqualFolded(attribute.name(), "value")) {
         value = Checked(element, attribute.value());
       } else {
         Warn(element, fmt::format("unknown attribute '{}' of <Property> is ignored", attribute.name()));

@@ -93,7 +93,8 @@ class LayerMerger {
     const std::string target = IsGuidText(name.Text()) ? context_.PathOf(name.Text()).value_or(name.Text())
                                                        : Rebase(child, name.Text());
     std::string path = context_.Resolve(target);
-    const auto seen = std::ranges::find_if(layers_, [&](const Layer& l) { return SameWord(l.path, path); });
+    const auto seen =
+        std::ranges::find_if(layers_, [&](const Layer& l) { return EqualFolded(l.path, path); });
     if (seen != layers_.end()) {
       std::string loop;
       for (auto layer = seen; layer != layers_.end(); ++layer) loop.append(layer->path).append(" -> ");

@@ -71,7 +71,7 @@ std::string AddWorldLine(std::string_view text, ListLine line) {
   const size_t colon = text.find(':');
   const std::string_view name = Trim(text.substr(0, colon));
   const std::string_view value = colon == std::string_view::npos ? "" : Trim(text.substr(colon + 1));
-  const auto* kind = std::ranges::find_if(kWorldKinds, [&](auto& k) { return SameWord(k.name, name); });
+  const auto* kind = std::ranges::find_if(kWorldKinds, [&](auto& k) { return EqualFolded(k.name, name); });
   const bool known = kind != std::end(kWorldKinds);
   if (value.empty() && !(known && kind->means == WorldKind::kPlants)) {
     return "expected Kind:value, such as Mesh:barrel.mesh";

@@ -90,7 +90,7 @@ class Statements {
   const MtlStatement* Find(std::string_view keyword) const {
     const MtlStatement* last = nullptr;
     for (const MtlStatement& statement : mtl_.statements) {
-      if (SameWord(statement.keyword, keyword)) last = &statement;
+      if (EqualFolded(statement.keyword, keyword)) last = &statement;
     }
     return last;
   }

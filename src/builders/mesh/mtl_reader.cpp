@@ -21,7 +21,7 @@ std::set<std::string_view> UsedMaterials(std::string_view text) {
 std::string FromSourceFolder(const sdk::Context& context, std::string_view path) {
   std::string_view folder = FolderOf(context.SourcePath());
   for (size_t step = 0;
-       (step = folder.find('/') + 1) != 0 && SameWord(folder.substr(0, step), path.substr(0, step));) {
+       (step = folder.find('/') + 1) != 0 && EqualFolded(folder.substr(0, step), path.substr(0, step));) {
     folder.remove_prefix(step);
     path.remove_prefix(step);
   }
@@ -35,7 +35,7 @@ std::string Locate(sdk::Context& context, std::string_view folder, const sdk::Re
   std::string path = context.Resolve(std::string("./").append(folder).append(reference.target));
   if (reference.by == sdk::Reference::By::kFileName) {
     const std::vector<std::string> found = context.Glob("**/" + reference.target);
-    const auto is_beside = [&](const std::string& other) { return SameWord(other, path); };
+    const auto is_beside = [&](const std::string& other) { return EqualFolded(other, path); };
     if (!found.empty() && std::ranges::none_of(found, is_beside)) path = found.front();
   }
   return FromSourceFolder(context, path);

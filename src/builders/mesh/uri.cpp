@@ -5,7 +5,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "builders/scan/scanners.h"
+#include "builders/common/text.h"
 
 namespace assetc::builders::mesh {
 namespace {

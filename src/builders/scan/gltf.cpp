@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include <charconv>
-
 #include "builders/scan/findings.h"
 
 namespace assetc::builders {
@@ -63,19 +61,6 @@ class GltfScanner {
 };
 
 }  // namespace
-
-std::string PercentDecoded(std::string_view uri) {
-  std::string path;
-  for (size_t at = 0; at < uri.size(); ++at) {
-    uint8_t byte = 0;
-    const char* digits = uri.data() + at + 1;
-    const bool escape = uri[at] == '%' && at + 2 < uri.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    path += escape ? static_cast<char>(byte) : uri[at];
-    at += escape ? 2 : 0;
-  }
-  return path;
-}
 
 uint64_t GlbScanSize(std::string_view head) {
   if (head.size() < kGlbJsonOffset || !head.starts_with("glTF")) return 0;

@@ -11,7 +11,7 @@ constexpr const char* kFrameTemplateScope = "frame template";
 
 std::string_view AttributeOf(pugi::xml_node element, std::string_view name) {
   for (const pugi::xml_attribute attribute : element.attributes()) {
-    if (SameWord(attribute.name(), name)) return Trim(attribute.value());
+    if (EqualFolded(attribute.name(), name)) return Trim(attribute.value());
   }
   return {};
 }

@@ -31,8 +31,8 @@ std::string WithNameSuffix(std::string_view name, std::string_view suffix) {
 
 // The scope of the name that a block of this kind declares. Empty if other files cannot use that name.
 std::string_view ScopeOfBlock(std::string_view kind) {
-  if (SameWord(kind, "material")) return kMaterialScope;
-  if (SameWord(kind, "particle_system")) return kParticleSystemScope;
+  if (EqualFolded(kind, "material")) return kMaterialScope;
+  if (EqualFolded(kind, "particle_system")) return kParticleSystemScope;
   if (HasExtension(kind, "_program")) return kProgramScope;
   if (kind == "sampler") return kSamplerScope;
   return kind == "shared_params" ? kSharedParametersScope : "";
@@ -119,8 +119,8 @@ class OgreScriptScanner {
   }
 
   void ReadProperty(std::string_view block, std::string_view keyword, OgreWords arguments) {
-    const auto is = [&](std::string_view word) { return SameWord(keyword, word); };
-    if (SameWord(block, "texture_unit")) {
+    const auto is = [&](std::string_view word) { return EqualFolded(keyword, word); };
+    if (EqualFolded(block, "texture_unit")) {
       if (is("texture")) ReadTexture(arguments);
       if (is("cubic_texture")) ReadCubicTexture(arguments);
       if (is("anim_texture")) ReadAnimatedTexture(arguments);
@@ -157,7 +157,7 @@ class OgreScriptScanner {
 
   // `cubic_texture BASE MODE`, or six files and the mode.
   void ReadCubicTexture(OgreWords arguments) {
-    if (arguments.size() < 6) return AddCubeMap(arguments[0], !SameWord(arguments.back(), "separateUV"));
+    if (arguments.size() < 6) return AddCubeMap(arguments[0], !EqualFolded(arguments.back(), "separateUV"));
     for (const std::string_view file : arguments.first(6)) AddFile(file);
   }
 

@@ -43,7 +43,6 @@ inline constexpr uint64_t kScanWholeFile = UINT64_MAX;
 
 // The magic, version and length of a GLB, then the length and type of its JSON.
 inline constexpr size_t kGlbJsonOffset = 20;
-std::string PercentDecoded(std::string_view uri);
 // Removes the first word from a trimmed line and returns it.
 std::string_view TakeWavefrontWord(std::string_view& line);
 

@@ -33,9 +33,9 @@ std::string_view WithoutMapOptions(std::string_view line) {
 }
 
 bool NamesMap(std::string_view keyword) {
-  if (SameWord(keyword.substr(0, 4), "map_")) return !SameWord(keyword, "map_aat");
+  if (EqualFolded(keyword.substr(0, 4), "map_")) return !EqualFolded(keyword, "map_aat");
   constexpr std::string_view kOthers[] = {"bump", "decal", "disp", "norm", "refl"};
-  return std::ranges::any_of(kOthers, [&](std::string_view other) { return SameWord(keyword, other); });
+  return std::ranges::any_of(kOthers, [&](std::string_view other) { return EqualFolded(keyword, other); });
 }
 
 class WavefrontScanner {
