@@ -126,7 +126,8 @@ class JobContext : public Context {
   virtual ProgramResult Run(const Program& program) = 0;
   virtual std::string SourceFile() = 0;
   // Records that the tool reads this file, or would if it existed. It may follow Run, as with a depfile.
-  virtual void UseFile(std::string_view file) = 0;
+  // Returns whether it exists.
+  virtual bool UseFile(std::string_view file) = 0;
   // The same for each file that matches a glob, now or later. Returns how many do.
   virtual size_t UseFiles(std::string_view pattern) = 0;
   // As TempFolder, but with the same path in every checkout, for tools that put it in what they write.

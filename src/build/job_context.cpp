@@ -93,9 +93,12 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     return world_.inputs.sources.Shown(world_.inputs.sources[source_]);
   }
 
-  void UseFile(std::string_view file) override {
-    if (std::ranges::any_of(folders_, [&](const std::string& own) { return IsWithin(file, own); })) return;
-    Observe(Question::kProjectFile, WithoutCheckout(world_.workspace.project, std::string(file)));
+  bool UseFile(std::string_view file) override {
+    if (std::ranges::any_of(folders_, [&](const std::string& own) { return IsWithin(file, own); }))
+      return true;
+    const std::string subject = WithoutCheckout(world_.workspace.project, std::string(file));
+    Observe(Question::kProjectFile, subject);
+    return !world_.inputs.outside.Ask(Question::kProjectFile, subject).file.empty();
   }
 
   size_t UseFiles(std::string_view pattern) override {

@@ -122,6 +122,29 @@ TEST_CASE("a compiler's depfile is followed, and a failure for want of a header 
   CHECK(project.Product("a.c") == "2\n");
 }
 
+TEST_CASE("a depfile may leave blanks unescaped, and may list an absent file only with a rule for it") {
+  const ToolProject project("cat 'my own part.h' >$2; cp rules $3", ", '{depfile}'");
+  project.Write("my own part.h", "1");
+  project.Write("rules", "out: assets/a.in part.h");
+  CHECK_CONTAINS(project.Messages(), "error: 'sh' lists 'part.h' in its {depfile}, which is no file");
+  project.Write("rules", "out: later.h my own part.h assets/a.in\nlater.h:");
+  project.Settle();
+  project.Write("my own part.h", "2");
+  CHECK(project.Ran() == Reran{"a.in"});
+  CHECK(project.Product("a.in") == "2");
+  project.Write("later.h", "");
+  CHECK(project.Ran() == Reran{"a.in"});
+}
+
+TEST_CASE("the key covers each file of a list in one argument") {
+  const ToolProject project("cp $1 $2", ", '--luts=x.cube,y.cube', 'png:logo.png', 'lut3d=file=z.cube'");
+  for (const char* file : {"x.cube", "y.cube", "logo.png", "z.cube"}) {
+    project.Settle();
+    project.Write(file, "");
+    CHECK(project.Ran() == Reran{"a.in"});
+  }
+}
+
 TEST_CASE("two checkouts get the same bytes and share results, though the tool writes down its paths") {
   const std::string script =
       "echo $1 $2 >$2; echo \"$2: $PWD/extra.txt $HOME/x\" >$3; echo \"$PWD/$1:3: warning: see "

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <span>
 #include <stdexcept>
 
 #include "builders/command/tool_output.h"
@@ -26,13 +27,18 @@ bool StreamToolFile(const std::string& path, const std::function<void(std::strin
   return true;
 }
 
-// What an argument may name: all of it, a response file, or an option's value.
+// What an argument may name: all of it, a response file, an option's value, or an item of a list.
 std::vector<std::string_view> FilesNamedBy(std::string_view argument) {
   std::vector<std::string_view> files = {argument};
   if (argument.starts_with('@')) files.push_back(argument.substr(1));
   if (argument.size() > 2 && argument[0] == '-' && argument[1] != '-') files.push_back(argument.substr(2));
   if (const size_t sign = argument.find('='); sign != std::string_view::npos)
     files.push_back(argument.substr(sign + 1));
+  for (std::string_view rest = argument; !rest.empty();) {
+    const std::string_view item = rest.substr(0, rest.find_first_of("=,:;"));
+    if (item != argument) files.push_back(item);
+    rest.remove_prefix(std::min(item.size() + 1, rest.size()));
+  }
   std::erase_if(
       files, [](std::string_view file) { return file.empty() || file.find('\n') != std::string_view::npos; });
   return files;
@@ -106,17 +112,39 @@ class Invocation {
     return expanded;
   }
 
-  void Use(std::string_view file) const {
-    if (file != input_ && file.find(folder_) == std::string_view::npos) context_.UseFile(file);
+  // False if there is no such file.
+  bool Use(std::string_view file) const {
+    return file == input_ || file.find(folder_) != std::string_view::npos || context_.UseFile(file);
+  }
+
+  // Some tools, glslc among them, do not escape the blanks in a name. Returns how many words name a file.
+  size_t UseFirstFile(std::span<const std::string> words) const {
+    constexpr size_t kMaxWordsInName = 16;
+    std::string file;
+    for (size_t count = 0; count < std::min(words.size(), kMaxWordsInName);) {
+      file += words[count++];
+      if (Use(file)) return count;
+      file += ' ';
+    }
+    return 0;
   }
 
   void UseDepfile() const {
     std::string text;
     if (!StreamToolFile(Depfile(), [&](std::string_view piece) { text += piece; }))
       Fail("did not write {depfile}");
-    const std::optional<std::vector<std::string>> files = ParseDepfile(text);
-    if (!files) Fail("wrote a {depfile} that is not of the form 'target: file file'");
-    for (const std::string& file : *files) Use(file);
+    const std::optional<MakeRules> rules = ParseDepfile(text);
+    if (!rules) Fail("wrote a {depfile} that is not of the form 'target: file file'");
+    for (std::span<const std::string> words = rules->prerequisites; !words.empty();) {
+      // As in Make, only a file that has a rule may be absent. Any other stands for one that would go
+      // unwatched.
+      const size_t count = UseFirstFile(words.first(rules->targets.contains(words[0]) ? 1 : words.size()));
+      if (count == 0 && !rules->targets.contains(words[0])) {
+        Fail(fmt::format("lists '{}' in its {{depfile}}, which is no file; paths start at the project folder",
+                         words[0]));
+      }
+      words = words.subspan(std::max<size_t>(count, 1));
+    }
   }
 
   std::string ProductFile(const sdk::ProgramResult& result) const {

@@ -75,15 +75,19 @@ std::optional<ToolMessage> ParseLocated(std::string_view line, std::string_view 
 
 }  // namespace
 
-std::optional<std::vector<std::string>> ParseDepfile(std::string_view text) {
-  std::vector<std::string> files;
+std::optional<MakeRules> ParseDepfile(std::string_view text) {
+  MakeRules rules;
   std::string word;
   bool in_targets = true;
   bool has_target = false;
   const auto end_word = [&] {
     if (word.empty()) return;
     has_target = true;
-    if (!in_targets) files.push_back(word);
+    if (in_targets) {
+      rules.targets.insert(word);
+    } else {
+      rules.prerequisites.push_back(word);
+    }
     word.clear();
   };
   const std::string ended = std::string(sdk::WithoutBom(text)) + "\n\n";
@@ -112,7 +116,7 @@ std::optional<std::vector<std::string>> ParseDepfile(std::string_view text) {
       rest.remove_prefix(1);
     }
   }
-  return files;
+  return rules;
 }
 
 void ReportToolOutput(const sdk::ProgramResult& result, std::string_view tool, std::string_view input,

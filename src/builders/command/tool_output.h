@@ -4,14 +4,21 @@
 #include <assetc/builder.h>
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace assetc::builders {
 
-// The prerequisites of every rule, in the subset of Make that compilers write. Nothing if a line is no rule.
-std::optional<std::vector<std::string>> ParseDepfile(std::string_view text);
+// The words of all rules together.
+struct MakeRules {
+  std::set<std::string> targets;
+  std::vector<std::string> prerequisites;
+};
+
+// Reads the subset of Make that compilers write. Nothing if a line is no rule.
+std::optional<MakeRules> ParseDepfile(std::string_view text);
 
 // Each line that names a file and a line becomes a message there. The rest becomes one message, which is an
 // error if the tool failed.
