@@ -69,7 +69,9 @@ class ProcessGroup {
     kill(-leader_, SIGKILL);
     for (const pid_t pid : {member_, leader_}) {
       if (pid == 0) continue;
-      kill(pid, SIGKILL);  // It may have left the group.
+      // It may have left the group, as `timeout` does to lead its own.
+      kill(-pid, SIGKILL);
+      kill(pid, SIGKILL);
       while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) continue;
     }
   }
@@ -79,14 +81,16 @@ class ProcessGroup {
     member_ = Spawn(request, File::OpenToRead("/dev/null"), leader_);
     // On a kernel without this call, poll just waits out its time.
     const File ended(static_cast<int>(syscall(SYS_pidfd_open, member_, 0)), request.program);
-    for (int status = 0;;) {
+    for (;;) {
       ThrowIfInterrupted();
-      if (const pid_t reaped = waitpid(member_, &status, WNOHANG); reaped != 0) {
+      // The destructor reaps it, so that its id still stands for it there.
+      siginfo_t end{};
+      if (waitid(P_PID, static_cast<id_t>(member_), &end, WEXITED | WNOHANG | WNOWAIT) != 0) {
         member_ = 0;
-        if (reaped < 0) throw SystemError("wait for", request.arguments[0]);
-        return WIFEXITED(status) ? ProcessEnd{ProcessEnd::By::kExit, WEXITSTATUS(status)}
-                                 : ProcessEnd{ProcessEnd::By::kSignal, WTERMSIG(status)};
+        throw SystemError("wait for", request.arguments[0]);
       }
+      if (end.si_pid != 0)
+        return {end.si_code == CLD_EXITED ? ProcessEnd::By::kExit : ProcessEnd::By::kSignal, end.si_status};
       if (std::chrono::steady_clock::now() >= deadline) return {ProcessEnd::By::kTimeout, 0};
       pollfd event{ended.Descriptor(), POLLIN, 0};
       poll(&event, 1, 20);
@@ -101,7 +105,11 @@ class ProcessGroup {
 
 }  // namespace
 
-ProcessEnd RunProcess(ProcessRequest request) { return ProcessGroup(request).Run(request); }
+ProcessEnd RunProcess(ProcessRequest request) {
+  // If whoever started this process ignores that signal, the kernel would discard the exit code.
+  (void)std::signal(SIGCHLD, SIG_DFL);
+  return ProcessGroup(request).Run(request);
+}
 
 void RestartProcess() {
   std::ifstream command_line("/proc/self/cmdline");

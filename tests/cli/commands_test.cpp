@@ -190,6 +190,19 @@ TEST_CASE("a crash or a timeout fails just that job, leaves no process, and is n
   CHECK(project.Ran() == Reran{"a.in"});
 }
 
+TEST_CASE("a tool that leads a process group of its own leaves no process either") {
+  const ToolProject project(GENERATE("sleep 60 & echo $! >pid; wait", "sleep 60 & echo $! >pid"));
+  project.Write("assetc.toml",
+                "[[commands]]\nmatch = '*.in'\nrun = ['timeout', '60', 'sh', 'tool.sh']\ntimeout = 1");
+  project.Assetc({"build"});
+  CHECK(project.ProcessEnds("pid"));
+}
+
+TEST_CASE("tools run though assetc was started with SIGCHLD ignored") {
+  const ToolProject project("cp $1 $2");
+  CHECK(project.Run({"env", "--ignore-signal=CHLD", AssetcBinary(), "build"}).code == 0);
+}
+
 TEST_CASE("an interrupted or killed build leaves none of the tool's processes") {
   const int signal = GENERATE(SIGINT, SIGKILL);
   const ToolProject project(
