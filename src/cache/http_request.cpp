@@ -64,6 +64,7 @@ void HttpRequest::Send(const std::string& url) {
   if (const char* authorities = std::getenv("SSL_CERT_FILE");
       authorities != nullptr && *authorities != '\0') {
     set(CURLOPT_CAINFO, authorities);
+    set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));  // Debian's libcurl has a default folder too.
   }
   // libcurl would repeat the credentials on a redirect within the host, so it follows none by itself.
   if (redirects_ == 0) set(CURLOPT_HTTPHEADER, headers_);

@@ -81,11 +81,11 @@ RemoteAddress RemoteAddress::Parse(std::string_view url, std::string_view token)
     address.login = sdk::PercentDecoded(rest.substr(0, at));
     rest.remove_prefix(at + 1);
   }
-  // A password with a bare slash would otherwise pass for a host and a path, and be shown.
-  if (rest.substr(0, rest.find('?')).find('@') != std::string_view::npos) {
+  // A password with a bare /, ? or # would otherwise pass for a host and a path, and be shown.
+  if (rest.find('@') != std::string_view::npos) {
     throw UsageError(
-        "in the shared cache's URL, write an @ of the path as %40, and a / or # of the password as %2F or "
-        "%23");
+        "in the shared cache's URL, write an @ after the host as %40, and a /, ? or # of the password as "
+        "%2F, %3F or %23");
   }
   rest = rest.substr(0, rest.find('#'));
   address.query = rest.substr(std::min(rest.find('?'), rest.size()));

@@ -29,6 +29,17 @@ void Declare(CLI::App& app, const Option& option) {
   if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
 }
 
+// A wrong call repeats its arguments, and a misplaced URL may have a password or a signed query.
+std::string WithoutSecrets(std::string text) {
+  for (size_t at = 0; (at = text.find("://", at)) != std::string::npos;) {
+    at += 3;
+    const std::string url = text.substr(at, text.find_first_of(" \n", at) - at);
+    const std::string_view place = std::string_view(url).substr(url.rfind('@') + 1);
+    text.replace(at, url.size(), place.substr(0, place.find('?')));
+  }
+  return text;
+}
+
 int Fail(std::string_view message, int code) {
   std::string text = "assetc: error: ";
   for (size_t end = 0; (end = message.find('\n')) != std::string_view::npos; message.remove_prefix(end + 1)) {
@@ -83,7 +94,7 @@ int main(int argc, char** argv) {
     PrintMessage("assetc: interrupted\n");
     return kExitInterrupt;
   } catch (const UsageError& error) {
-    return Fail(error.what(), kExitUsage);
+    return Fail(WithoutSecrets(error.what()), kExitUsage);
   } catch (const std::bad_alloc&) {
     return Fail("out of memory", kExitFault);
   } catch (const std::exception& error) {

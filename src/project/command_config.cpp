@@ -72,6 +72,8 @@ CommandConfig ReadCommand(TomlTable& table) {
   command.program.environment =
       words("env", "'env' lists only the names of variables to pass on",
             [](const std::string& text) { return text.find('=') == std::string::npos; });
+  if (std::ranges::count(command.program.environment, "ASSETC_REMOTE_TOKEN") > 0)
+    table.Fault(table.PositionOf("env"), "the shared cache's token is never passed to a command");
   command.program.timeout_seconds = table.Seconds("timeout").value_or(command.program.timeout_seconds);
   command.memory_bytes = table.Bytes("memory").value_or(0);
   command.type = table.String("type").value_or(Placed()).text;

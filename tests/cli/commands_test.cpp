@@ -246,6 +246,7 @@ TEST_CASE("mistakes in a command get a message that names them") {
   CHECK_CONTAINS(said("run = ['true']\ntimout = 3"), "did you mean 'timeout'?");
   CHECK_CONTAINS(said("run = ['true']\ntimeout = '3s'"), "a whole number of seconds");
   CHECK_CONTAINS(said("run = ['true']\nenv = ['A=1']"), "only the names");
+  CHECK_CONTAINS(said("run = ['true']\nenv = ['ASSETC_REMOTE_TOKEN']"), "never passed");
   CHECK_CONTAINS(said("run = ['true']\nname = 'data'"), "built-in builder");
   CHECK_CONTAINS(said("run = ['true']\ninputs = ['*.in']"),
                  "warning: its command's input '*.in' matches no file");
