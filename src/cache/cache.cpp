@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "project/not_sources.h"
 
 namespace assetc::tool {
 namespace {
@@ -36,9 +37,7 @@ void Cache::Acquire() {
   }
   lock_.Lock(on_wait_);
   // The tag keeps it out of backups and out of any project's sources.
-  for (const auto& [name, text] :
-       {std::pair("/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n"),
-        std::pair("/.gitignore", "*\n")}) {
+  for (const auto& [name, text] : {std::pair("/CACHEDIR.TAG", kCacheTag), std::pair("/.gitignore", "*\n")}) {
     if (StampOf(folder_ + name).value_or(Stamp()).size == 0) WriteFileAtomically(folder_ + name, text);
   }
   for (const char* inner : {"/state", "/objects"}) MakeFolders(folder_ + inner);

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
+#include <fstream>
 
 #include "base/text.h"
+#include "project/not_sources.h"
 
 namespace assetc::tool {
 namespace {
@@ -18,6 +21,10 @@ class FolderRemote : public Remote {
     // Not its parents: if they are absent, a share is not mounted.
     if (create_) mkdir(folder_.c_str(), 0777);
     if (!IsFolder(folder_)) throw RemoteTrouble("is not a folder", false);
+    // So that it does not ship if it lies among the sources. A folder with other files is not ours to mark.
+    const bool puts = std::ranges::count(transfers, Transfer::Verb::kPut, &Transfer::verb) > 0;
+    if (std::error_code unreadable; puts && std::filesystem::is_empty(folder_, unreadable))
+      std::ofstream(folder_ + "/CACHEDIR.TAG") << kCacheTag;
     for (Transfer& transfer : transfers) {
       ThrowIfInterrupted();
       try {

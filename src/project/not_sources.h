@@ -15,6 +15,9 @@ bool IsConfigName(std::string_view name);
 // Whether the config's `ignore` matches this asset path itself. The scan has ruled on its folders.
 bool IsIgnored(const Config& config, std::string_view path);
 
+// What a cache has in its CACHEDIR.TAG, which backup programs know too.
+inline constexpr const char* kCacheTag = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
 // Tells from the names in a folder whether it is a build, a cache or a CMake build folder.
 class OutputMarks {
  public:

@@ -161,6 +161,14 @@ TEST_CASE("two checkouts get the same bytes and share results, though the tool w
   CHECK(one.Ran() == Reran{"a.in"});
 }
 
+TEST_CASE("a shared folder among the sources does not ship") {
+  const ToolProject project("cp $1 $2");
+  project.Build({"--remote", "file://" + project.Path("assets/shared"), "--remote-write"});
+  CHECK(project.Tree("assets/shared").size() > 1);
+  project.Build();
+  CHECK(project.Shipped() == Reran{"a.in"});
+}
+
 TEST_CASE("what a tool says becomes diagnostics at the places that it names") {
   const ToolProject project("cat said >&2; cp $1 $2; exit $(cat code)");
   project.Put("b.txt", "");
