@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "base/error.h"
@@ -13,13 +14,26 @@
 namespace assetc::tool {
 namespace {
 
-// The libraries that the loader added after this one, which are those that it needed.
-std::vector<std::string> LoadedAfter(void* handle) {
-  std::vector<std::string> paths;
+// Adds the libraries that a loaded one needs, directly or not, whether or not it was the first to need them.
+void AddNeededBy(void* handle, std::vector<std::string>& paths) {
   const link_map* map = nullptr;
-  if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return paths;
-  while ((map = map->l_next) != nullptr) paths.push_back(RealPath(map->l_name));
-  return paths;
+  if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return;
+  ElfW(Addr) names = 0;
+  for (const ElfW(Dyn)* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) names = entry->d_un.d_ptr;
+  }
+  if (names < map->l_addr) names += map->l_addr;  // Most loaders have done so already.
+  for (const ElfW(Dyn)* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag != DT_NEEDED) continue;
+    void* const needed =
+        dlopen(std::bit_cast<const char*>(names) + entry->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD);
+    const link_map* its_map = nullptr;
+    if (needed == nullptr || dlinfo(needed, RTLD_DI_LINKMAP, &its_map) != 0) continue;
+    std::string path = RealPath(its_map->l_name);
+    if (std::ranges::count(paths, path) > 0) continue;
+    paths.push_back(std::move(path));
+    AddNeededBy(needed, paths);
+  }
 }
 
 // The loader maps what the headers promise, and would crash on a file that a linker has yet to finish.
@@ -49,7 +63,9 @@ const Plugin::Module& Plugin::Load(const std::string& path, const Project& proje
     const std::string_view cause = dlerror();
     throw Error(std::string(cause.starts_with(path + ": ") ? cause.substr(path.size() + 2) : cause));
   }
-  for (std::string& library : LoadedAfter(module.handle)) {
+  std::vector<std::string> libraries;
+  AddNeededBy(module.handle, libraries);
+  for (std::string& library : libraries) {
     if (!IsWithin(library, project.folder) && !library.starts_with(FolderOf(path))) continue;
     const Stamp library_stamp = StampOf(library).value_or(Stamp());
     module.parts.push_back({std::move(library), library_stamp});

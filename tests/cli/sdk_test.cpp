@@ -267,6 +267,28 @@ TEST_CASE("a module's bytes are in its jobs' keys, its place is not, and it neve
   CHECK(project.Product("a.job") == "probe-two");
 }
 
+TEST_CASE("a library is in the keys of each module that needs it, and not just of the first") {
+  const ProbeProject project({{"a.job", "name"}, {"b.txt", ""}});
+  const auto link = [&](const std::string& name, const std::string& source, Args arguments) {
+    project.Write("part.cpp", source);
+    arguments.insert(arguments.begin(), {ASSETC_CXX, "-shared", "-fPIC", "part.cpp", "-o", name, "-L.",
+                                         "-Wl,--no-as-needed,-rpath," + project.Path()});
+    REQUIRE(project.Run(arguments).code == 0);
+  };
+  link("libcommon.so", "int common = 1;", {});
+  // Each of these has the entry point of the probe that it links.
+  project.Write("libone.so", tool::ReadFile(ASSETC_PROBE));
+  project.Write("libtwo.so", SecondProbe());
+  link("one.so", "", {"-lone", "-lcommon"});
+  link("two.so", "", {"-ltwo", "-lcommon"});
+  project.Write("assetc.toml",
+                "plugins = ['one.so', 'two.so']\n[[rules]]\nmatch = 'a.job'\nbuilder = 'probe-two'");
+  project.Settle();
+  CHECK(project.Events("start ") == Jobs{"a.job"});
+  link("libcommon.so", "int common = 2;", {});
+  CHECK(project.Processed() == Jobs{"a.job"});
+}
+
 TEST_CASE("a watching build takes up a module that was written over") {
   const ProbeProject project({{"a.job", "name"}, {"b.txt", ""}});
   project.Write("probe.so", tool::ReadFile(ASSETC_PROBE));
