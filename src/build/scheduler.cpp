@@ -1,15 +1,15 @@
 #include "build/scheduler.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
+#include <fstream>
 #include <mutex>
 #include <set>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/flat_index.h"
 
 namespace assetc::tool {
@@ -102,16 +102,28 @@ void RunTasks(const std::vector<TaskCost>& costs, const Adjacency& waits_for, ui
   pool.ParallelFor(std::min<size_t>(pool.Size(), costs.size()), [&](size_t) { schedule.Work(run); });
 }
 
-uint64_t DefaultMemoryBudget() {
-  auto bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
-  if (access("/sys/fs/cgroup/memory.max", R_OK) == 0) {
-    char text[32];
-    const size_t size = File::OpenToRead("/sys/fs/cgroup/memory.max").ReadAt(0, text, sizeof text);
-    uint64_t limit = bytes;
-    std::from_chars(text, text + size, limit);
-    bytes = std::min(bytes, limit);
+uint64_t MemoryLimitOf(const std::string& groups_file, const std::string& mount) {
+  uint64_t least = UINT64_MAX;
+  std::ifstream groups(groups_file);
+  // Each line is NUMBER:CONTROLLERS:PATH. Version 2 names no controllers.
+  for (std::string number, controllers, path; std::getline(groups, number, ':') &&
+                                              std::getline(groups, controllers, ':') &&
+                                              std::getline(groups, path);) {
+    if (!controllers.empty() && controllers != "memory") continue;
+    for (size_t end = 0; end != std::string::npos;) {
+      std::ifstream file(fmt::format("{}/{}{}/{}", mount, controllers, path.substr(0, end),
+                                     controllers.empty() ? "memory.max" : "memory.limit_in_bytes"));
+      if (uint64_t limit = 0; file >> limit) least = std::min(least, limit);
+      end = end < path.size() ? std::min(path.find('/', end + 1), path.size()) : std::string::npos;
+    }
   }
-  return bytes / 2;
+  return least;
+}
+
+uint64_t DefaultMemoryBudget() {
+  const auto bytes =
+      static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  return std::min(bytes, MemoryLimitOf("/proc/self/cgroup", "/sys/fs/cgroup")) / 2;
 }
 
 }  // namespace assetc::tool

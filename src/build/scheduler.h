@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "base/thread_pool.h"
@@ -19,7 +20,10 @@ struct TaskCost {
 void RunTasks(const std::vector<TaskCost>& costs, const Adjacency& waits_for, uint64_t memory_budget,
               ThreadPool& pool, const std::function<void(uint32_t)>& run);
 
-// Half of the memory that the machine, or its container, has.
+// The lowest limit of the control groups that the file lists, and of those above them.
+uint64_t MemoryLimitOf(const std::string& groups_file, const std::string& mount);
+
+// Half of the memory that the machine, its container, or its job in a cluster has.
 uint64_t DefaultMemoryBudget();
 
 }  // namespace assetc::tool

@@ -1,7 +1,8 @@
-// What the shared cache accepts from another machine.
+// Building on many machines: what the shared cache accepts, and how much memory a shard has.
 #include <cstring>
 #include <random>
 
+#include "build/scheduler.h"
 #include "cache/shared_cache.h"
 #include "graph/record_check.h"
 #include "support/catch.h"
@@ -65,6 +66,22 @@ TEST_CASE("a record that is cut short is refused, and a changed one is refused o
   }
   CHECK(escaped == 0);
   CHECK(refused > 10'000);
+}
+
+TEST_CASE("the memory limit is the lowest of the process's control group and those above it") {
+  const test::Sandbox box;
+  const auto limit = [&](std::string_view groups) {
+    box.Write("groups", groups);
+    return MemoryLimitOf(box.Path("groups"), box.Path("fs"));
+  };
+  box.Write("fs/slurm/job/memory.max", "5000\n");
+  box.Write("fs/slurm/job/step/memory.max", "max\n");
+  box.Write("fs/memory/job/memory.limit_in_bytes", "3000\n");
+  CHECK(limit("0::/\n") == UINT64_MAX);
+  CHECK(limit("0::/slurm/job/step\n") == 5000);
+  CHECK(limit("5:cpu:/other\n4:memory:/job\n0::/\n") == 3000);
+  box.Write("fs/memory.max", "1000\n");
+  CHECK(limit("0::/\n") == 1000);
 }
 
 TEST_CASE("a well-sealed result is used only if it fits the job that was declared") {
