@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           lfs: true
-      - run: curl -fsSL "$ASSETC_DEB" -o "$RUNNER_TEMP/assetc.deb" && sudo apt-get install -y "$RUNNER_TEMP/assetc.deb"
+      - run: curl -fsSL "$ASSETC_DEB" -o "$RUNNER_TEMP/assetc.deb" && sudo apt-get update && sudo apt-get install -y "$RUNNER_TEMP/assetc.deb"
       - run: assetc build -p mobile --shard ${{ strategy.job-index }}/${{ strategy.job-total }}
         env:
           ASSETC_REMOTE_TOKEN: ${{ secrets.ASSETC_REMOTE_TOKEN }}
@@ -37,7 +37,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           lfs: true
-      - run: curl -fsSL "$ASSETC_DEB" -o "$RUNNER_TEMP/assetc.deb" && sudo apt-get install -y "$RUNNER_TEMP/assetc.deb"
+      - run: curl -fsSL "$ASSETC_DEB" -o "$RUNNER_TEMP/assetc.deb" && sudo apt-get update && sudo apt-get install -y "$RUNNER_TEMP/assetc.deb"
       - run: assetc build -p mobile --remote-write
         env:
           ASSETC_REMOTE_TOKEN: ${{ secrets.ASSETC_REMOTE_TOKEN }}
