@@ -124,37 +124,37 @@ std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Pla
 }
 
 Closure::Closure(const Graph& graph, Diagnostics& diagnostics)
-    : graph_(graph), parent_(graph.GetCatalog().size(), kNone) {
+    : graph_(graph), reached_(graph.GetCatalog().size()) {
   const Catalog& catalog = graph.GetCatalog();
   if (const auto& roots = catalog.GetSources().GetProject().roots) {
-    for (const uint32_t root : ResolveRoots(catalog, *roots, diagnostics)) Reach(root, root);
+    for (const uint32_t root : ResolveRoots(catalog, *roots, diagnostics)) Reach(root);
     roots_ = order_;
     Grow(0);
     return;
   }
   order_.reserve(catalog.size());
   for (uint32_t node = 0; node < catalog.size(); ++node) {
-    if (catalog[node].ships) Reach(node, node);
+    if (catalog[node].ships) Reach(node);
   }
 }
 
-void Closure::Reach(uint32_t node, uint32_t parent) {
+void Closure::Reach(uint32_t node) {
   if (Reaches(node)) return;
-  parent_[node] = parent;
+  reached_[node] = 1;
   order_.push_back(node);
 }
 
 void Closure::Grow(size_t next) {
   for (; next < order_.size(); ++next) {
     const uint32_t node = order_[next];
-    ForEachNeed(graph_, node, [&](uint32_t need) { Reach(need, node); });
+    ForEachNeed(graph_, node, [&](uint32_t need) { Reach(need); });
   }
 }
 
 void Closure::Revisit(uint32_t node) {
   if (!Reaches(node)) return;
   const size_t next = order_.size();
-  ForEachNeed(graph_, node, [&](uint32_t need) { Reach(need, node); });
+  ForEachNeed(graph_, node, [&](uint32_t need) { Reach(need); });
   Grow(next);
 }
 

@@ -49,7 +49,7 @@ void ForEachNeed(const Graph& graph, uint32_t node, Visit visit) {
   ForEachSubAsset(catalog, node, visit);
 }
 
-// Grows breadth first, so the chain from a node to its root is a shortest one.
+// All that the roots need, in breadth-first order.
 class Closure {
  public:
   // Starts from the project's roots or, if it has none, from everything that may ship.
@@ -58,19 +58,19 @@ class Closure {
   // Follows the edges that a node has gained.
   void Revisit(uint32_t node);
 
-  bool Reaches(uint32_t node) const { return parent_[node] != kNone; }
+  bool Reaches(uint32_t node) const { return reached_[node] != 0; }
   // A root that is only an input, such as a list, is reached and does not ship.
   bool Ships(uint32_t node) const { return Reaches(node) && graph_.GetCatalog()[node].ships; }
   const std::vector<uint32_t>& Reached() const { return order_; }
   const std::vector<uint32_t>& NamedRoots() const { return roots_; }
 
  private:
-  void Reach(uint32_t node, uint32_t parent);
+  void Reach(uint32_t node);
   void Grow(size_t next);
 
   const Graph& graph_;
   std::vector<uint32_t> roots_;
-  std::vector<uint32_t> parent_;
+  std::vector<uint8_t> reached_;
   std::vector<uint32_t> order_;
 };
 
