@@ -130,7 +130,17 @@ std::vector<Glob> TomlTable::Globs(std::string_view key) {
   std::vector<Glob> globs;
   for (const Placed& pattern : Strings(key).value_or(std::vector<Placed>())) {
     try {
-      globs.push_back(Glob::Loose(Trim(pattern.text)));
+      const std::string text(Trim(pattern.text));
+      if (text.starts_with('!')) {
+        throw Error("a pattern cannot be negated; for a name that starts with '!', write '**/" + text + "'");
+      }
+      globs.push_back(Glob::Loose(text));
+      // A last part with no wildcard may be the name of a folder.
+      const size_t last = text.find_last_of("/\\*?");
+      if (!text.empty() && (last == std::string::npos ||
+                            (last + 1 < text.size() && (text[last] == '/' || text[last] == '\\')))) {
+        globs.push_back(Glob::Loose(text + "/"));
+      }
     } catch (const Error& error) {
       Fault(pattern.position, error.what());
     }

@@ -33,6 +33,23 @@ TEST_CASE("With no config the sources are assets/, else the project, and the sum
   CHECK(box.Shipped() == Paths{"a.png"});
 }
 
+TEST_CASE("A rule that names a folder covers what is in it, with or without the slash") {
+  const SourceTree tree(
+      {{"a/raw/1.txt", "1"}, {"ui/old/2.txt", "2"}, {"a/ui/old/3.txt", "3"}, {"rawer/4.txt", "4"}});
+  tree.Write("assetc.toml", "[[rules]]\nmatch = ['raw', 'UI/old']\nship = false");
+  tree.Build();
+  CHECK(tree.Shipped() == Paths{"a/ui/old/3.txt", "rawer/4.txt"});
+}
+
+TEST_CASE("A pattern negated as in a .gitignore is refused") {
+  const SourceTree tree({{"!old/a.txt", "a"}, {"b.txt", "b"}});
+  tree.Write("assetc.toml", "ignore = ['*.txt', '!b.txt']");
+  CHECK_CONTAINS(tree.Messages(), "assetc.toml:1:20: error: a pattern cannot be negated");
+  tree.Write("assetc.toml", "ignore = ['**/!old']");
+  tree.Build();
+  CHECK(tree.Shipped() == Paths{"b.txt"});
+}
+
 TEST_CASE("A code checkout is not packed whole") {
   const SourceTree box;
   box.Write("CMakeLists.txt", "");
