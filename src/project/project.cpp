@@ -62,6 +62,23 @@ void FindSourceRoots(Project& project, Diagnostics& diagnostics) {
   }
 }
 
+// Built on its own, such a folder would ship what its project keeps out, and get a build among the sources.
+void RefuseSourcesOfOuterProject(const std::string& folder, const std::string& typed) {
+  for (std::string outer = folder; outer.find('/', 1) != std::string::npos;) {
+    outer.erase(outer.rfind('/'));
+    const std::string config = outer + "/" + std::string(kConfigName);
+    if (!StampOf(config)) continue;
+    Diagnostics ignored;
+    std::vector<Placed> sources = ParseConfig(ReadFile(config), ignored).sources;
+    if (sources.empty()) sources.push_back({DefaultSources(outer).value_or("assets")});
+    const auto holds = [&](const Placed& source) { return IsWithin(folder, Locate(source.text, outer)); };
+    if (std::ranges::none_of(sources, holds)) return;
+    throw UsageError(
+        fmt::format("'{}' is among the sources of the project '{}'; name that folder, or run assetc there",
+                    typed, RelativePath(outer, RealPath("."))));
+  }
+}
+
 // The file that has this asset path, if there is one.
 std::optional<std::string> SourceFileAt(const Project& project, const std::string& path) {
   for (const SourceRoot& root : project.source_roots) {
@@ -187,6 +204,7 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
 
   const std::optional<std::string> config =
       AnyCaseFinder().Find(project.folder + "/" + std::string(kConfigName));
+  if (!config) RefuseSourcesOfOuterProject(project.folder, options.folder);
   try {
     project.config = ParseConfig(config ? ReadFile(*config) : "", diagnostics);
   } catch (const SystemError& error) {

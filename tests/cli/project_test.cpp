@@ -50,6 +50,19 @@ TEST_CASE("A pattern negated as in a .gitignore is refused") {
   CHECK(tree.Shipped() == Paths{"b.txt"});
 }
 
+TEST_CASE("A project's source folder is not built as a project of its own") {
+  const SourceTree tree({{"ui/a.txt", "a"}, {"ui/secret.psd", "s"}});
+  tree.Write("assetc.toml", "ignore = ['*.psd']");
+  for (const Args& call : {Args{"build", "assets"}, Args{"deps", "--project", "assets/ui"}}) {
+    const Outcome outcome = tree.Assetc(call);
+    CHECK(outcome.code == 2);
+    CHECK_CONTAINS(outcome.err, "is among the sources of the project '.'");
+  }
+  CHECK(tree.Tree("assets").size() == 2);
+  tree.Write("demo/b.txt", "b");
+  CHECK(tree.Assetc({"build", "demo"}).code == 0);
+}
+
 TEST_CASE("A code checkout is not packed whole") {
   const SourceTree box;
   box.Write("CMakeLists.txt", "");
