@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "graph/suggest.h"
 
 namespace assetc::tool {
@@ -13,6 +14,18 @@ namespace {
 Diagnostic AboutRoot(Severity severity, const Placed& root, std::string message) {
   return {severity, std::string(root.position.line != 0 ? kConfigName : ""), root.position,
           std::move(message)};
+}
+
+// The usual slips are to expect a glob to match in any folder, and to start it above the source root.
+std::string SuggestRoot(const Catalog& catalog, const std::string& text) {
+  if (!Glob::IsPattern(text)) return SuggestAsset(catalog, text);
+  const std::string clean = CleanPath(text);
+  std::string offer = "**/" + clean;
+  for (const SourceRoot& root : catalog.GetSources().GetProject().source_roots) {
+    if (!root.shown.empty() && EqualFolded(root.shown, clean.substr(0, root.shown.size())))
+      offer = clean.substr(root.shown.size());
+  }
+  return NodesNamedBy(catalog, offer).empty() ? "" : "; did you mean '" + offer + "'?";
 }
 
 bool NamesMembers(const Catalog& catalog, uint32_t node) {
@@ -111,7 +124,7 @@ std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Pla
     if (found.empty()) {
       diagnostics.push_back(AboutRoot(
           Severity::kError, root,
-          fmt::format("the root '{}' matches no asset{}", root.text, SuggestAsset(catalog, root.text))));
+          fmt::format("the root '{}' matches no asset{}", root.text, SuggestRoot(catalog, root.text))));
     }
     if (found.size() == 1 && !catalog[found[0]].ships && !NamesMembers(catalog, found[0])) {
       diagnostics.push_back(AboutRoot(

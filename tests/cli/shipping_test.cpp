@@ -126,6 +126,8 @@ TEST_CASE("A root that names nothing is an error with its place and a suggestion
                  "assetc.toml:2:3: error: the root 'Scenes/forrest.scene' matches no asset; did you mean "
                  "'Scenes/forest.scene'?");
   CHECK_CONTAINS(outcome.err, "assetc.toml:3:3: error: the root 'Caves/*' matches no asset");
+  CHECK_CONTAINS(box.Assetc({"build", "--root", "*.scene"}).err, "did you mean '**/*.scene'?");
+  CHECK_CONTAINS(box.Assetc({"build", "--root", "assets/Scenes/*"}).err, "did you mean 'Scenes/*'?");
   CHECK(box.Assetc({"build", "--root", ""}).code == 1);
   CHECK_FALSE(box.Exists("build/generic"));
 }
