@@ -72,7 +72,8 @@ Diagnostics RemarksOn(const Answer& answer, const Project& project, bool mermaid
   if (answer.query.asset.empty() || !answer.asked.empty()) {
     if (answer.pending_jobs > 0 && (form == Form::kUnused || answer.query.kind == View::Kind::kSource))
       note(Counted(answer.pending_jobs, "job") +
-           " did not run yet, and may read more files; 'assetc build' finds out");
+           " did not run yet, and may read more files; 'assetc build -p " + answer.platform.name +
+           "' finds out");
   }
   if (mermaid && answer.subgraph.links.size() > 500)
     note("Mermaid draws up to 500 edges unless its maxEdges is raised; try --depth or --dot");

@@ -103,13 +103,17 @@ std::string TreeTotal(const Answer& answer) {
 }
 
 // For each asset that was asked about and has no chain.
-std::string WhyNot(const Answer& answer) {
-  std::vector<bool> explained(answer.view.Edges().size());
-  for (const Subgraph::Member& member : answer.subgraph.members) explained[member.vertex] = true;
+std::string WhyNoChain(const Answer& answer) {
+  std::vector<const Subgraph::Member*> member_of(answer.view.Edges().size());
+  for (const Subgraph::Member& member : answer.subgraph.members) member_of[member.vertex] = &member;
+  const bool from_roots = HasRoots(answer) && answer.view.GetKind() == View::Kind::kProduct;
   std::string text;
   for (const uint32_t asked : answer.asked) {
-    if (explained[asked]) continue;
     const View::Vertex vertex = answer.view[asked];
+    if (const Subgraph::Member* member = member_of[asked]) {
+      if (from_roots && member->depth == 0) text += Printable(vertex.name) + " is a root\n";
+      continue;
+    }
     text += Printable(vertex.name);
     text += answer.view.GetKind() != View::Kind::kProduct ? ": nothing else that ships depends on it\n"
             : vertex.state == View::State::kMissing ? " does not exist; --reverse shows what refers to it\n"
@@ -150,7 +154,7 @@ void WriteDepsText(const Answer& answer, Printout& out) {
       return out.Add(TreeTotal(answer));
     case Query::Form::kWhy:
       WriteDepsTree(answer, out);
-      return out.Add(WhyNot(answer));
+      return out.Add(WhyNoChain(answer));
     case Query::Form::kUnused:
       return out.AddEach(answer.unused.size(), [&](size_t i, std::string& text) {
         const Source& source = answer.view.GetCatalog().GetSources()[answer.unused[i]];

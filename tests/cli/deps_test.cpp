@@ -98,6 +98,7 @@ TEST_CASE("--why gives the shortest chain with its places, or the reason that th
   CHECK_CONTAINS(box.Deps({"wood", "--why"}).out, "      └─ wood.bin  File, 2.0 KiB  at assets/door.json:2:");
   CHECK(Column(box.DepsJson({"wood", "--why", "--root", "mill"})["assets"], "path") ==
         Args{"mill.json", "door.json", "wood.bin"});
+  CHECK_CONTAINS(box.Deps({"mill", "--why", "--root", "mill"}).out, "\nmill.json is a root\n");
   CHECK(box.Deps({"spare", "--why"}).out == "spare.bin does not ship: no root leads to it\n");
   box.Remove("assetc.toml");
   CHECK(Column(box.DepsJson({"wood", "--why"})["assets"], "path") ==
