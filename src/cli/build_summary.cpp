@@ -21,7 +21,7 @@ std::string JobsJson(const JobCounts& jobs) {
   return fmt::format(R"({{"run":{},"cached":{},"failed":{}}})", jobs.run, jobs.cached, jobs.failed);
 }
 
-std::string PlatformSummary(const PlatformReport& platform, bool dry_run) {
+std::string PlatformSummary(const PlatformReport& platform, bool dry_run, bool failed) {
   std::string text;
   for (const Explanation& line : platform.explanations) {
     text += Printable(fmt::format("{} {}: {}", dry_run ? "would run" : "ran", line.job, line.reason)) + "\n";
@@ -37,6 +37,8 @@ std::string PlatformSummary(const PlatformReport& platform, bool dry_run) {
   if (platform.published) {
     text += fmt::format("\n  {}: {} in {}, {} written", Printable(ShownPath(platform.folder)),
                         FormatBytes(platform.bytes), Counted(platform.packs, "pack"), platform.packs_written);
+  } else if (failed && !dry_run) {
+    text += fmt::format("\n  {}: not updated", Printable(ShownPath(platform.folder)));
   }
   return text + "\n";
 }
@@ -44,14 +46,15 @@ std::string PlatformSummary(const PlatformReport& platform, bool dry_run) {
 }  // namespace
 
 std::string BuildSummary(const BuildReport& report, const Project& project, bool dry_run) {
+  const bool ok = report.Ok();
   std::string text;
   if (!report.platforms.empty()) text = "sources: " + Joined(SourceFolders(project), ", ", Printable) + "\n";
-  for (const PlatformReport& platform : report.platforms) text += PlatformSummary(platform, dry_run);
+  for (const PlatformReport& platform : report.platforms) text += PlatformSummary(platform, dry_run, !ok);
   if (report.shared) {
     text += fmt::format("shared cache: {} fetched, {} sent\n", Counted(report.shared->fetched, "job"),
                         FormatCount(report.shared->sent));
   }
-  text += fmt::format("{} in {:.2f} s", report.Ok() ? "done" : "failed", report.seconds);
+  text += fmt::format("{} in {:.2f} s", ok ? "done" : "failed", report.seconds);
   const size_t errors = CountOf(report.diagnostics, Severity::kError);
   const size_t warnings = CountOf(report.diagnostics, Severity::kWarning);
   if (errors > 0) text += ", " + Counted(errors, "error");

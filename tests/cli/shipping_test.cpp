@@ -291,6 +291,10 @@ TEST_CASE("A budget counts every byte of the output, and going over it lists the
   box.Write("assets/Art/more.bin", "more");
   CHECK(box.Assetc({"build"}).code == 1);
   CHECK(box.Tree("build/generic") == before);
+  const Outcome both = box.Assetc({"build", "-p", "generic", "-p", "desktop"});
+  CHECK(both.code == 1);
+  CHECK_CONTAINS(both.out, "build/generic: not updated\n");
+  CHECK(box.Exists("build/desktop/asset_table.bin"));
   CHECK(box.Assetc({"build", "-p", "desktop"}).code == 0);
   CHECK(box.Shipped({"--root", "Scenes/forest"}) == kForest);
 }
