@@ -125,7 +125,13 @@ class ShaderTest(ToolTest):
         self.write("bare.frag", "void main() { gl_FragColor = ENGINE_COLOR; }\n")
         self.write("loose.frag", fragment("x", "layout(location = 1) uniform float x;"))
         self.write("both.glsl", VERTEX)
+        self.write(
+            "old.geom",
+            "#version 120\n#extension GL_EXT_geometry_shader4 : enable\n"
+            "void main() { gl_Position = gl_PositionIn[0]; EmitVertex(); }\n",
+        )
         expected = {
+            "old.geom": "OpenGL",
             "old.vp": "OpenGL",
             "es.frag": "OpenGL",
             "bare.frag": "no #version",

@@ -39,16 +39,25 @@ void ReportAll(sdk::Context& context, const std::vector<Message>& messages) {
   }
 }
 
+bool IsTooOld(const Compiled& spirv) { return spirv.errors.front().text.starts_with("#version"); }
+
+// glslang lacks many extensions of early OpenGL, and then takes each use of one for an error.
+bool UsesUnknownExtension(const Compiled& compiled) {
+  const auto says_so = [](const Message& message) {
+    return message.text.find("extension not supported") != std::string::npos;
+  };
+  return std::ranges::any_of(compiled.errors, says_so) || std::ranges::any_of(compiled.warnings, says_so);
+}
+
 // A shader fails both for SPIR-V and as plain OpenGL. Its author wrote it for one of them, and the other's
 // errors are noise. Plain OpenGL is the more lenient, except with what only Vulkan has.
 const std::vector<Message>& RelevantErrors(const Compiled& spirv, const Compiled& plain) {
-  const bool too_old = spirv.errors.front().text.starts_with("#version");
   const bool fails_for_both = std::ranges::all_of(plain.errors, [&](const Message& error) {
     return std::ranges::any_of(spirv.errors, [&](const Message& other) {
       return other.position.line == error.position.line && other.text == error.text;
     });
   });
-  return too_old || fails_for_both ? plain.errors : spirv.errors;
+  return IsTooOld(spirv) || fails_for_both ? plain.errors : spirv.errors;
 }
 
 class ShaderBuilder : public sdk::Builder {
@@ -105,7 +114,8 @@ class ShaderBuilder : public sdk::Builder {
     }
 
     const Compiled plain = Compile(files, *options, stage, std::nullopt);
-    if (!plain.errors.empty()) return ReportAll(context, RelevantErrors(spirv, plain));
+    const bool checkable = !IsTooOld(spirv) || !UsesUnknownExtension(plain);
+    if (checkable && !plain.errors.empty()) return ReportAll(context, RelevantErrors(spirv, plain));
     Message why = spirv.errors.front();
     why.severity = sdk::Severity::kWarning;
     why.text = OutOfReach(fmt::format("{} is GLSL for OpenGL, and does not compile for Vulkan: {}",
