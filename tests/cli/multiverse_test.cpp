@@ -87,7 +87,8 @@ TEST_CASE("only a Multiverse repository is warned of files where that client wil
   const std::string xml = DefinitionXml(
       "a", "Other",
       {{"Meshes\\Huts\\a.mesh", "Mesh"}, {"Misc\\a.py", "PythonScript"}, {"scripts\\b.py", "PythonScript"}});
-  const SourceTree tree({{"Meshes/Huts/a.mesh", ""}, {"Misc/a.py", ""}, {"Scripts/b.py", ""}});
+  const SourceTree tree(
+      {{"Meshes/Huts/a.mesh", ""}, {"Misc/a.py", ""}, {"Scripts/b.py", ""}, {"Misc/unlisted.cg", ""}});
   tree.Put("AssetDefinitions/Huts/a.asset", xml);
   CHECK(tree.Messages().empty());
 
@@ -97,7 +98,8 @@ TEST_CASE("only a Multiverse repository is warned of files where that client wil
   CHECK_CONTAINS(messages,
                  "a.asset:2:24: warning: the Multiverse client will not look for 'Meshes/Huts/a.mesh'");
   CHECK_CONTAINS(messages, "'Misc/a.py': it loads a PythonScript file from Scripts/");
-  CHECK(std::ranges::count(messages, '\n') == 2);
+  CHECK_CONTAINS(messages, "'Misc/unlisted.cg': it loads a Shader file from GpuPrograms/");
+  CHECK(std::ranges::count(messages, '\n') == 3);
 
   tree.Write("assetc.toml", "[[rules]]\nmatch = \"**\"\nmultiverse = { check_locations = false }\n");
   CHECK(tree.Messages().empty());

@@ -62,6 +62,9 @@ constexpr Expectation kFixedFolders[] = {{"PythonScript", "Scripts/", "Interface
                                          {"XML", "Interface/FrameXML/", "Interface/Imagesets/"},
                                          {"ImageSet", "Interface/Imagesets/"}};
 
+// Scripts and shaders need no definition, so each checks its own place. An extension, and its FileType.
+constexpr Expectation kSelfChecked[] = {{".py", "PythonScript"}, {".cg", "Shader"}, {".hlsl", "Shader"}};
+
 constexpr std::string_view kDefinitionFolder = "AssetDefinitions/";
 constexpr std::string_view kClientFolders[] = {kDefinitionFolder,
                                                "Fonts/",
@@ -87,6 +90,10 @@ const Expectation* FindExpectation(std::span<const Expectation> table, std::stri
   return row == table.end() ? nullptr : &*row;
 }
 
+const Expectation* FindByExtension(std::span<const Expectation> table, std::string_view path) {
+  return FindExpectation(table, path.substr(std::min(path.rfind('.'), path.size())));
+}
+
 // Other and None claim nothing, and a FileType that is unknown has had its warning.
 bool StatesKind(const DefinitionFile& file) {
   const auto names_it = [&](const Expectation& row) { return row.Allows(file.type); };
@@ -107,8 +114,7 @@ void CheckKinds(sdk::Context& context, const Definition& definition) {
   }
   for (const DefinitionFile& file : definition.files) {
     const std::string_view target = file.target;
-    const Expectation* kind =
-        FindExpectation(kKindsByExtension, target.substr(std::min(target.rfind('.'), target.size())));
+    const Expectation* kind = FindByExtension(kKindsByExtension, target);
     if (kind != nullptr && !kind->Allows(file.type) && StatesKind(file)) {
       context.Warning(file.position, fmt::format("'{}' is listed with the FileType {}, but a {} file is a {}",
                                                  target, file.type, kind->key, kind->usual));
@@ -117,12 +123,10 @@ void CheckKinds(sdk::Context& context, const Definition& definition) {
 }
 
 // Why the client would not find the file. Empty if it would.
-std::string LocationProblem(const Definition& definition, const DefinitionFile& file, std::string_view path) {
+std::string LocationProblem(std::string_view file_type, std::string_view path) {
   const std::string_view folder = FolderOf(path);
-  const Expectation* fixed = FindExpectation(kFixedFolders, file.type);
-  // A plant type's imageset is read by the engine like a texture, not by the interface.
-  if (fixed != nullptr && definition.type != "Plant Type") {
-    return fixed->Allows(folder) ? "" : fmt::format("it loads a {} file from {}", file.type, fixed->usual);
+  if (const Expectation* fixed = FindExpectation(kFixedFolders, file_type)) {
+    return fixed->Allows(folder) ? "" : fmt::format("it loads a {} file from {}", file_type, fixed->usual);
   }
   if (std::ranges::any_of(kClientFolders, [&](auto known) { return EqualFolded(known, folder); })) return "";
   return "it reads only its standard folders, and not their subfolders";
@@ -134,6 +138,14 @@ bool LocationChecksWanted(sdk::Context& context) {
   return settings.Finish() && wanted;
 }
 
+void WarnOfLocation(sdk::Context& context, sdk::Position position, std::string_view path,
+                    std::string_view problem) {
+  context.Warning(position,
+                  fmt::format("the Multiverse client will not look for '{}': {}; for another engine, set "
+                              "multiverse.check_locations = false",
+                              path, problem));
+}
+
 // Multiverse's tools see a definition only directly in AssetDefinitions, so one that lies elsewhere is not
 // part of a repository for that client.
 void CheckLocations(sdk::Context& context, const Definition& definition) {
@@ -141,17 +153,24 @@ void CheckLocations(sdk::Context& context, const Definition& definition) {
     return;
   for (const DefinitionFile& file : definition.files) {
     if (!file.new_name.empty()) continue;  // It is moved on purpose.
+    if (FindByExtension(kSelfChecked, file.target) != nullptr) continue;
     const std::string path = context.Resolve(file.target);
-    if (const std::string problem = LocationProblem(definition, file, path); !problem.empty()) {
-      context.Warning(file.position,
-                      fmt::format("the Multiverse client will not look for '{}': {}; for another engine, set "
-                                  "multiverse.check_locations = false",
-                                  path, problem));
-    }
+    // A plant type's imageset is read by the engine like a texture, not by the interface.
+    const std::string problem =
+        LocationProblem(definition.type == "Plant Type" ? "Texture" : file.type, path);
+    if (!problem.empty()) WarnOfLocation(context, file.position, path, problem);
   }
 }
 
 }  // namespace
+
+void CheckOwnLocation(sdk::Context& context) {
+  const std::string_view path = context.SourcePath();
+  const Expectation* kind = FindByExtension(kSelfChecked, path);
+  const std::string problem = kind != nullptr ? LocationProblem(kind->usual, path) : "";
+  if (problem.empty() || context.Glob(fmt::format("{}*.asset", kDefinitionFolder)).empty()) return;
+  if (LocationChecksWanted(context)) WarnOfLocation(context, {}, path, problem);
+}
 
 void CheckDefinition(sdk::Context& context, const Definition& definition) {
   CheckKinds(context, definition);
