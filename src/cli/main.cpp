@@ -33,7 +33,8 @@ void Declare(CLI::App& app, const Option& option) {
 std::string WithoutSecrets(std::string text) {
   for (size_t at = 0; (at = text.find("://", at)) != std::string::npos;) {
     at += 3;
-    const std::string url = text.substr(at, text.find_first_of(" \n", at) - at);
+    std::string url = text.substr(at, text.find_first_of(" \n", at) - at);
+    if (url.ends_with('\'')) url.pop_back();
     const std::string_view place = std::string_view(url).substr(url.rfind('@') + 1);
     text.replace(at, url.size(), place.substr(0, place.find('?')));
   }
