@@ -21,6 +21,7 @@ class RandomDependencies {
     Save("assets/parts/keep.txt", "k");
     Save("assets/tool.in", "i");
     Save("lib/keep", "k");
+    Save("listed.txt", "l");
     Save("tool.sh", "cat $1 lib/* listed.txt 2>/dev/null; echo 'x: listed.txt' >$2");
     Save("assetc.toml", Config());
     for (size_t number = 0; number < kJobs; ++number) Save("assets/" + JobName(number), Job(number, false));
