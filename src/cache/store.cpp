@@ -16,6 +16,9 @@ using Place = StoreIndex::Place;
 using Slot = StoreIndex::Slot;
 
 constexpr size_t kMaxLoggedProduct = size_t{256} << 10;
+// Up to this size a read costs more in its system call than in its bytes. Larger ones would only fill the
+// mapping.
+constexpr size_t kMaxMappedProduct = size_t{4} << 10;
 constexpr size_t kLogBufferBytes = size_t{512} << 10;
 
 uint64_t EntryChecksum(const Hash& key, std::string_view bytes) { return HashShort(bytes) ^ key.high; }
@@ -110,7 +113,8 @@ Content Store::PutContent(std::string_view bytes) {
 bool Store::ReadContent(const Content& content, const ByteSink& sink) {
   if (content.size <= kMaxLoggedProduct) {
     const std::string_view log = mapped_log_.Bytes();
-    if (const std::optional<Slot> slot = Use(content.hash); slot && slot->offset < log.size()) {
+    if (const std::optional<Slot> slot = Use(content.hash);
+        slot && slot->offset < log.size() && content.size <= kMaxMappedProduct) {
       if (const std::string_view lying = log.substr(slot->offset, content.size);
           HashBytes(lying) == content.hash) {
         sink(lying);

@@ -136,6 +136,15 @@ TEST_CASE("a depfile may leave blanks unescaped, and may list an absent file onl
   CHECK(project.Ran() == Reran{"a.in"});
 }
 
+TEST_CASE("with no depfile, the key covers the folders to include from") {
+  const ToolProject project("cp $1 $2", ", '-I', 'one', '-Itwo', '--include-path=three', '--logs', 'four'");
+  for (const std::string folder : {"one", "two", "three", "four"}) {
+    project.Settle();
+    project.Write(folder + "/deep/part.h", "");
+    CHECK(project.Ran() == (folder == "four" ? Reran{} : Reran{"a.in"}));
+  }
+}
+
 TEST_CASE("the key covers each file of a list in one argument") {
   const ToolProject project("cp $1 $2", ", '--luts=x.cube,y.cube', 'png:logo.png', 'lut3d=file=z.cube'");
   for (const char* file : {"x.cube", "y.cube", "logo.png", "z.cube"}) {

@@ -44,6 +44,24 @@ std::vector<std::string_view> FilesNamedBy(std::string_view argument) {
   return files;
 }
 
+// The folders of -I DIR, -IDIR, --include-path DIR and --include-dir=DIR that may lie in the project. A
+// folder in any other argument could as well be one that the tool writes to.
+std::vector<std::string> IncludeFolders(const std::vector<std::string>& arguments) {
+  std::vector<std::string> folders;
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    const std::string& option = arguments[i];
+    const bool is_short = option.starts_with("-I");
+    if (!is_short && !option.starts_with("--include")) continue;
+    const size_t sign = option.find('=');
+    std::string folder = is_short                    ? option.substr(2)
+                         : sign != std::string::npos ? option.substr(sign + 1)
+                                                     : "";
+    if (folder.empty() && i + 1 < arguments.size()) folder = arguments[i + 1];
+    if (!folder.empty() && folder[0] != '/') folders.push_back(std::move(folder));
+  }
+  return folders;
+}
+
 class Invocation {
  public:
   Invocation(const Command& command, sdk::JobContext& context)
@@ -61,6 +79,9 @@ class Invocation {
       argument = Expand(argument);
       if (&argument == program.arguments.data()) continue;
       for (const std::string_view file : FilesNamedBy(argument)) Use(file);
+    }
+    if (!Has("{depfile}")) {
+      for (const std::string& folder : IncludeFolders(program.arguments)) context_.UseFiles(folder + "/**");
     }
     if (Has("{output}") || Has("{output_dir}")) std::filesystem::create_directory(folder_ + "/out");
     const sdk::ProgramResult result = context_.Run(program);
