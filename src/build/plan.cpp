@@ -99,6 +99,7 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
   void CompleteProduct(sdk::Product& product, const Treatment& treatment) {
     if (product.key.empty() && !treatment.type.empty()) product.type = treatment.type;
     if (product.type.empty()) product.type = TypeByExtension(SourcePath());
+    if (!IsAscii(product.type)) product.type = ToNfc(product.type).value_or(product.type);
     const auto check = [&](std::string_view what, std::string_view text) {
       if (text.size() > kMaxNameBytes)
         Error({}, fmt::format("its {} is longer than the limit of 4,096 bytes", what));

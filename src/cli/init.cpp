@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "project/any_case.h"
 #include "project/project.h"
 
@@ -45,10 +46,9 @@ int RunInit(const std::string& typed) {
   WriteFileAtomically(
       config, fmt::format("# The first folder that holds a path wins.\nsources = [\"{}\"]\n{}", sources,
                           kConfigTemplate));
-  PrintResult(
-      Printable(fmt::format("Wrote {}/{}. Its sources are in {}/{}; compile them with: assetc build {}",
-                            typed, kConfigName, typed, sources, typed)) +
-      "\n");
+  PrintResult(Printable(fmt::format("Wrote {}. Its sources are in '{}'; compile them with: assetc build {}",
+                                    ShownPath(config), ShownPath(RealPath(folder + "/" + sources)), typed)) +
+              "\n");
   return 0;
 }
 

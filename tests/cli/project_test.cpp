@@ -304,6 +304,16 @@ TEST_CASE("The default GUID is fixed by the path, in any case and Unicode form")
   CHECK(Listed(decomposed, "guid").at("caf\xc3\xa9/ROCK.png") == guid);
 }
 
+TEST_CASE("A type is the same in either Unicode form") {
+  const SourceTree tree({std::pair("a.json",
+                                   "{\"type\": \"Epe\xcc\x81"
+                                   "e\"}")});
+  tree.Build();
+  CHECK(Listed(tree, "type").at("a.json") ==
+        "Ep\xc3\xa9"
+        "e");
+}
+
 TEST_CASE("The same sources give the same bytes at any path, -j, locale and order of creation") {
   const SourceTree box;
   for (int i = 0; i < 600; ++i) {

@@ -219,3 +219,8 @@ class AudioTest(ToolTest):
             "key.wav": "(?s)did you mean 'vorbis'.*did you mean 'quality'",
         }
         self.assert_reports("error", expected)
+
+    def test_a_bitrate_that_vorbis_would_ignore_is_warned_of(self):
+        self.write("a.wav", wave())
+        self.sidecar("a.wav", audio={"bitrate": 64})
+        self.assert_reports("warning", {"a.wav": "no effect on Vorbis"})

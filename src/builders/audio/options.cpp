@@ -17,6 +17,9 @@ std::optional<Options> ReadOptions(sdk::Context& context) {
                        .value_or(mcu ? Format::kAdpcm : Format::kVorbis);
   options.quality = settings.Number("quality", -1, 10).value_or(preset == "mobile" ? 3 : 5);
   options.bitrate = settings.Int("bitrate", 6, 510);
+  if (options.bitrate && options.format == Format::kVorbis) {
+    context.Warning({}, "audio.bitrate has no effect on Vorbis; set audio.quality, or format = \"opus\"");
+  }
   if (const auto rate = settings.Int("rate", kLowestRate, kHighestRate)) {
     options.rate = static_cast<uint32_t>(*rate);
   }
