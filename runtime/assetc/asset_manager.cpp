@@ -159,8 +159,25 @@ std::string JoinPath(const std::string& folder, const std::string& file) {
   return IsSlash(folder.back()) ? folder + file : folder + '/' + file;
 }
 
-// A virtual path is assetc://MANAGER/GUID/FILE. It ends in the file for loaders that go by the extension.
+// A virtual path is assetc://MANAGER/GUID/FILE. It ends in the file for loaders that go by the extension, or
+// that change the end to reach a neighbour.
 constexpr std::string_view kVirtualPrefix = "assetc://";
+
+// Without "." and "..", for a path that a loader derived from another.
+std::string Resolved(std::string_view path) {
+  std::string resolved;
+  for (size_t at = 0, end = 0; at <= path.size(); at = end + 1) {
+    end = std::min(path.find_first_of("/\\", at), path.size());
+    const std::string_view part = path.substr(at, end - at);
+    if (part == "..") {
+      if (resolved.empty()) return "";
+      resolved.erase(resolved.rfind('/'));
+    } else if (!part.empty() && part != ".") {
+      resolved.append("/").append(part);
+    }
+  }
+  return resolved.erase(0, 1);
+}
 
 // A search goes on to the next place only after these, so that damage never uncovers an older asset.
 constexpr bool IsAbsence(Status status) {
@@ -534,6 +551,10 @@ class Mounts {
     });
   }
 
+  Status FindPath(std::string_view path, Place* place) const {
+    return Search(place, [&](const Archive& archive, Entry* entry) { return archive.Find(path, entry); });
+  }
+
   bool IsTop(const Place& place) const { return place.rank + 1 == layers_.size(); }
 
  private:
@@ -750,6 +771,19 @@ struct AssetManager::State {
     return path;
   }
 
+  // `guid` is the one in the path, and counts only while the path still ends in that asset's file.
+  Status FindVirtual(const std::string& path, const Guid& guid, Place* place) const {
+    const std::string_view file =
+        std::string_view(path).substr(std::min(VirtualPath(guid).size(), path.size()));
+    const Status by_guid = mounts.Find(guid, "", place);
+    if (by_guid != Status::kOk && by_guid != Status::kNotFound) return by_guid;
+    if (by_guid == Status::kNotFound || PathOf(*place) != path) {
+      const Status by_path = mounts.FindPath(Resolved(file), place);
+      if (by_path != Status::kOk) return by_path;
+    }
+    return Find(Guid(place->entry.guid), "", place);
+  }
+
   // ---- Reading
 
   // Null where the thread has a workspace of its own.
@@ -795,9 +829,9 @@ struct AssetManager::State {
       return Log(Status::kNotFound, "read", path);
     }
     Place place;
-    const Status found = state->Find(guid, "", &place);
+    const Status found = state->FindVirtual(path, guid, &place);
     if (found != Status::kOk) return Log(found, "read", path);
-    const auto cached = state->bytes.find(guid);
+    const auto cached = state->bytes.find(place.entry.guid);
     if (cached == state->bytes.end() || cached->second.version != place.Version())
       return state->Read(place, path, allocate);
     return CopyBytes({cached->second.buffer->data(), cached->second.buffer->size()}, path, allocate);

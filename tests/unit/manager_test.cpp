@@ -404,6 +404,22 @@ TEST_CASE_METHOD(Game, "a GUID table may be typed by hand, and a broken one chan
   CHECK(manager.LoadByGuidAndType("key", "Text") != nullptr);
 }
 
+TEST_CASE_METHOD(Game, "a path derived from a virtual one reads the neighbour that it names") {
+  project.assets[1].extension = ".bin";
+  Mount();
+  const std::string path = manager.LookupPath(Id(1));
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  const auto read = [](const std::string& file) {
+    std::vector<uint8_t> bytes;
+    return AssetManager::ReadWholeFile(file, bytes) ? std::string(bytes.begin(), bytes.end()) : "failed";
+  };
+  CHECK(read(path) == "A");
+  CHECK(read(folder + "./B.txt") == std::string(500, 'B'));
+  CHECK(read(folder + "..\\levels/one.level") == "ONE");
+  for (const std::string& absent : {path + ".meta", folder + "b", folder, folder + "../../texts/b.txt"})
+    CHECK(read(absent) == "failed");
+}
+
 TEST_CASE_METHOD(Game, "managers on different threads are independent") {
   AssetManager::RegisterLoader("Text", TextFromPath);
   const std::string folder = Publish();
