@@ -1074,6 +1074,7 @@ struct AssetManager::State {
   MemoryFile waiting_table;  // One that was given before its folder was known.
   GuidTable table;
   std::string directory;
+  std::string chosen_directory;  // By SetCacheDirectory, as opposed to that of the last root or table.
   std::string looked_up;
 
   std::map<std::string, GuidMap<Loaded>, std::less<>> cache;  // By type.
@@ -1251,6 +1252,7 @@ bool AssetManager::LoadGuidTable(const std::string& path) {
   const std::string fault = table.Parse({reinterpret_cast<const char*>(text.data()), text.size()});
   if (!fault.empty()) return state_->Succeeds(Log(Status::kCorrupt, "read", path, fault));
   state_->table = std::move(table);
+  state_->directory = state_->chosen_directory;
   if (state_->directory.empty()) {
     const size_t slash = path.find_last_of("/\\");
     state_->directory = slash == std::string::npos ? "." : path.substr(0, std::max<size_t>(slash, 1));
@@ -1274,6 +1276,7 @@ void AssetManager::RemoveGuid(const std::string& guid) {
 }
 
 void AssetManager::SetCacheDirectory(const std::string& dir) {
+  state_->chosen_directory = dir;
   if (dir == state_->directory) return;
   state_->directory = dir;
   if (state_->waiting_table.data != nullptr && state_->MountTable(state_->waiting_table))

@@ -205,8 +205,8 @@ class AssetManager {
 
   // ---- The editor's loose files. They win over every mount.
 
-  // Replaces the table with a JSON file's, as `assetc extract --by-guid` writes it or as {"GUID": "file"}. If
-  // no cache directory is set, the file's folder becomes it.
+  // Replaces the table with a JSON file's, as `assetc extract --by-guid` writes it or as {"GUID": "file"}.
+  // Its files start at the folder that SetCacheDirectory gave, or else at its own.
   bool LoadGuidTable(const std::string& path);
   // `path` is absolute or starts at the cache directory. Call AdvanceEpoch if an AssetRef has looked for it
   // in vain.

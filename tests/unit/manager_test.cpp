@@ -420,6 +420,17 @@ TEST_CASE_METHOD(Game, "a path derived from a virtual one reads the neighbour th
     CHECK(read(absent) == "failed");
 }
 
+TEST_CASE_METHOD(Game, "a GUID table's files start at its own folder, unless one was chosen") {
+  Mount();
+  for (const std::string folder : {"first", "second", "chosen"}) {
+    box.Write(folder + "/table.json", "{\"" + Id(1) + "\": \"a\"}");
+    box.Write(folder + "/a", folder);
+    if (folder == "chosen") manager.SetCacheDirectory(box.Path(folder));
+    REQUIRE(manager.LoadGuidTable(box.Path((folder == "chosen" ? "first" : folder) + "/table.json")));
+    CHECK(TextOf("texts/a") == folder);
+  }
+}
+
 TEST_CASE_METHOD(Game, "managers on different threads are independent") {
   AssetManager::RegisterLoader("Text", TextFromPath);
   const std::string folder = Publish();
