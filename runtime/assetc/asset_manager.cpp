@@ -297,6 +297,7 @@ class GuidTable {
     std::string path;
     std::string type;  // Empty: any.
     std::vector<std::string> names;
+    bool named_by_file = false;
 
     bool Is(std::string_view wanted) const { return type.empty() || wanted.empty() || type == wanted; }
   };
@@ -330,7 +331,7 @@ class GuidTable {
   void Set(const Guid& guid, Row row) {
     Erase(guid);
     constexpr std::string_view kRoot = "assets/";
-    const bool from_file = row.path.empty();
+    const bool from_file = row.named_by_file = row.path.empty();
     row.path = Folded(from_file ? row.file : row.path);
     if (from_file && row.path.compare(0, kRoot.size(), kRoot) == 0) row.path.erase(0, kRoot.size());
     if (row.names.empty()) {
@@ -341,6 +342,15 @@ class GuidTable {
     keys_.emplace(row.path, guid);
     for (std::string& name : row.names) keys_.emplace(name = Folded(name), guid);
     rows_.emplace(guid, std::move(row));
+  }
+
+  // A row keeps what the table said of its path, names and type.
+  void SetFile(const Guid& guid, const std::string& file) {
+    const Row* const old = Find(guid);
+    Row row = old != nullptr && !old->named_by_file ? *old : Row{};
+    row.file = file;
+    if (old != nullptr) row.type = old->type;
+    Set(guid, std::move(row));
   }
 
   void Erase(const Guid& guid) {
@@ -1026,6 +1036,15 @@ struct AssetManager::State {
     for (const Loaded& loaded : assets) tracked[loaded.asset] = loaded;
   }
 
+  // Forgets the asset under every type, and returns whether it was cached.
+  bool Retire(const Guid& guid) {
+    std::vector<Loaded> evicted;
+    for (auto& [type, assets] : cache) EvictOne(assets, guid, &evicted);
+    Retire(evicted);
+    bytes.erase(guid);
+    return !evicted.empty();
+  }
+
   // ---- Mounting
 
   void SourcesChanged() {
@@ -1262,15 +1281,16 @@ bool AssetManager::LoadGuidTable(const std::string& path) {
 }
 
 void AssetManager::RegisterGuid(const std::string& guid, const std::string& path) {
-  state_->table.Set(KeyOf(guid), {path, {}, {}, {}});
+  const Guid key = KeyOf(guid);
+  const GuidTable::Row* const old = state_->table.Find(key);
+  if (old != nullptr && old->file == path) return;
+  state_->table.SetFile(key, path);
+  if (state_->Retire(key)) AdvanceEpoch();
 }
 
 void AssetManager::RemoveGuid(const std::string& guid) {
   const Guid key = KeyOf(guid);
-  std::vector<Loaded> evicted;
-  for (auto& [type, assets] : state_->cache) state_->EvictOne(assets, key, &evicted);
-  state_->Retire(evicted);
-  state_->bytes.erase(key);
+  state_->Retire(key);
   state_->table.Erase(key);
   AdvanceEpoch();
 }

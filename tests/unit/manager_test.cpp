@@ -431,6 +431,22 @@ TEST_CASE_METHOD(Game, "a GUID table's files start at its own folder, unless one
   }
 }
 
+TEST_CASE_METHOD(Game, "RegisterGuid replaces a cached asset, and keeps the names that the table gave") {
+  Mount();
+  box.Write("edit/table.json", "{\"" + Id(9) + R"(": {"file": "old", "path": "texts/new.txt"}})");
+  box.Write("edit/old", "OLD");
+  box.Write("edit/edited", "EDITED");
+  REQUIRE(manager.LoadGuidTable(box.Path("edit/table.json")));
+  for (const auto& [id, name] : {std::pair(1, "texts/a"), std::pair(9, "texts/new")}) {
+    const AssetRef<Text> ref(name, &manager);
+    const Text* const old = ref.Get();
+    REQUIRE(old != nullptr);
+    manager.RegisterGuid(Id(id), "edited");
+    CHECK(TextOf(name) == "EDITED");
+    CHECK((ref.Get() == manager.Load<Text>(name) && old->bytes != "EDITED"));
+  }
+}
+
 TEST_CASE_METHOD(Game, "managers on different threads are independent") {
   AssetManager::RegisterLoader("Text", TextFromPath);
   const std::string folder = Publish();
