@@ -1183,7 +1183,9 @@ void AssetManager::UnloadAll() {
 }
 
 void AssetManager::InvalidateAsset(const char* type_name, const std::string& guid) {
-  const Guid key = KeyOf(guid);
+  Place place;
+  const bool found = state_->Find(guid, OrEmpty(type_name), &place) == Status::kOk;
+  const Guid key = found ? place.entry.guid : KeyOf(guid);
   std::vector<Loaded> evicted;
   const auto assets = state_->cache.find(OrEmpty(type_name));
   if (assets != state_->cache.end()) state_->EvictOne(assets->second, key, &evicted);
@@ -1192,8 +1194,10 @@ void AssetManager::InvalidateAsset(const char* type_name, const std::string& gui
 }
 
 void AssetManager::ClearCache(const char* type_name) {
-  state_->Free(state_->Evict(
-      [&](std::string_view type, const Guid&, uint64_t) { return type == OrEmpty(type_name); }));
+  // Preloaded bytes of a loose file may have no type, and then serve any.
+  state_->Free(state_->Evict([&](std::string_view type, const Guid&, uint64_t) {
+    return type.empty() || type == OrEmpty(type_name);
+  }));
 }
 
 void AssetManager::DropCache() {

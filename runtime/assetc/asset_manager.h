@@ -171,7 +171,8 @@ class AssetManager {
 
   // Frees every asset that is tracked: cached, dropped or non-cacheable.
   void UnloadAll();
-  // These two free cached assets and bytes, so that the next load reads them again.
+  // These two free cached assets and bytes, so that the next load reads them again. As in Load, a name or
+  // path serves for the GUID.
   void InvalidateAsset(const char* type_name, const std::string& guid);
   void ClearCache(const char* type_name);
   // Forgets the cache and leaves the epoch alone. The assets live until UnloadAll.

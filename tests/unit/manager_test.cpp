@@ -447,6 +447,21 @@ TEST_CASE_METHOD(Game, "RegisterGuid replaces a cached asset, and keeps the name
   }
 }
 
+TEST_CASE_METHOD(Game, "an edited file is read again after it is invalidated by name, or its type cleared") {
+  manager.SetCacheDirectory(box.Path());
+  manager.RegisterGuid(Id(1), "a.txt");
+  box.Write("a.txt", "1");
+  CHECK(TextOf("a") == "1");
+  box.Write("a.txt", "2");
+  manager.InvalidateAsset("Text", "a");
+  CHECK(TextOf("a") == "2");
+
+  REQUIRE(manager.Preload("a") == Status::kOk);
+  box.Write("a.txt", "3");
+  manager.ClearCache("Text");
+  CHECK(TextOf("a") == "3");
+}
+
 TEST_CASE_METHOD(Game, "managers on different threads are independent") {
   AssetManager::RegisterLoader("Text", TextFromPath);
   const std::string folder = Publish();
