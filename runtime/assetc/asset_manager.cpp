@@ -1170,9 +1170,13 @@ Status AssetManager::Preload(const char* path, const char* type_name) {
   return state_->status = found == Status::kOk ? state_->Preload(root) : Log(found, "preload", OrEmpty(path));
 }
 
+bool AssetManager::InLoader() const { return state_->running != nullptr; }
+
 Status AssetManager::LastStatus() const { return state_->status; }
 
 void AssetManager::UnloadAll() {
+  // Or assets whose destructors use their references to each other would load each other for ever.
+  const ScopedValue<bool> scope(unloading_, true);
   // One at a time, since an unloader may release or load other assets.
   for (DropCache(); !state_->tracked.empty(); DropCache()) {
     while (!state_->tracked.empty()) {

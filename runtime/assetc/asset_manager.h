@@ -233,6 +233,8 @@ class AssetManager {
 
  private:
   struct State;
+  template <typename T>
+  friend struct AssetRef;
 
   // A type that only its unloader may destroy has no deleter.
   template <typename T, typename = decltype(delete std::declval<T*>())>
@@ -249,11 +251,13 @@ class AssetManager {
   }
 
   static AssetManager* MakeSingleton();
+  bool InLoader() const;
   void* LoadAs(const char* path, const char* type_name, bool cache, AssetDeleter deleter);
 
   static inline AssetManager* singleton_ = nullptr;
   uint64_t epoch_ = 1;
   bool ready_ = false;
+  bool unloading_ = false;
   std::unique_ptr<State> state_;
 };
 
@@ -268,14 +272,15 @@ struct AssetRef {
 
   void Set(std::string asset) { *this = AssetRef(std::move(asset), manager); }
 
-  // Null if it is empty, the manager is not ready, or the load failed.
+  // Null if it is empty, the manager is not ready or is unloading everything, or the load failed.
   T* Get() const {
     AssetManager* const source = manager != nullptr ? manager : AssetManager::Get();
     if (cachedEpoch == source->GetEpoch()) return ptr;
     ptr = nullptr;
-    if (guid.empty() || !source->IsReady()) return nullptr;
+    if (guid.empty() || !source->IsReady() || source->unloading_) return nullptr;
     ptr = source->Load<T>(guid.c_str());
-    cachedEpoch = source->GetEpoch();
+    // Inside a loader, the asset may be one that is still being made.
+    if (ptr != nullptr || !source->InLoader()) cachedEpoch = source->GetEpoch();
     return ptr;
   }
   T* operator->() const { return Get(); }

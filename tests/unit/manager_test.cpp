@@ -462,6 +462,28 @@ TEST_CASE_METHOD(Game, "an edited file is read again after it is invalidated by 
   CHECK(TextOf("a") == "3");
 }
 
+TEST_CASE_METHOD(Game, "assets may use their references to each other while they are made and freed") {
+  struct Linked : Text {
+    Linked(const char* name, AssetManager* owner) : Text(name), other(name, owner) { other.Get(); }
+    AssetRef<Text> other;
+  };
+  int unloads = 0;
+  AssetManager::RegisterLoader(
+      "Text", nullptr,
+      [&](void* asset) {
+        const std::unique_ptr<Linked> linked(static_cast<Linked*>(asset));
+        if (++unloads < 10) linked->other.Get();
+      },
+      [this](const uint8_t* data, size_t) {
+        return new Linked(*data == 'A' ? "texts/b" : "texts/a", &manager);
+      });
+  Mount();
+  auto* const a = static_cast<Linked*>(manager.Load<Text>("texts/a"));
+  CHECK(static_cast<Linked*>(a->other.Get())->other.Get() == a);
+  manager.UnloadAll();
+  CHECK(unloads == 2);
+}
+
 TEST_CASE_METHOD(Game, "managers on different threads are independent") {
   AssetManager::RegisterLoader("Text", TextFromPath);
   const std::string folder = Publish();
