@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -929,7 +930,7 @@ struct AssetManager::State {
     std::string type;
   };
 
-  // The root and all that it leads to. note(Status) hears of each failure, after it is logged.
+  // The root and all that it leads to, nearest first. note(Status) hears of each failure, after it is logged.
   template <typename Note>
   std::vector<Wanted> Closure(const Place& root, Note note) const {
     std::vector<Wanted> wanted{{root, {}, {}}};
@@ -964,26 +965,30 @@ struct AssetManager::State {
     const auto note = [&](Status failure) {
       first_failure = first_failure == Status::kOk ? failure : first_failure;
     };
-    std::vector<Wanted> wanted = Closure(root, note);
-    const auto order = [](const Wanted& item) {
-      return std::tie(item.place.rank, item.place.entry.pack, item.place.entry.offset);
+    const std::vector<Wanted> wanted = Closure(root, note);
+    const auto order = [](const Wanted* item) {
+      return std::tie(item->place.rank, item->place.entry.pack, item->place.entry.offset);
     };
-    std::sort(wanted.begin(), wanted.end(),
-              [&](const Wanted& a, const Wanted& b) { return order(a) < order(b); });
+    std::vector<const Wanted*> to_read(wanted.size());
+    std::iota(to_read.begin(), to_read.end(), wanted.data());
+    std::sort(to_read.begin(), to_read.end(),
+              [&](const Wanted* a, const Wanted* b) { return order(a) < order(b); });
 
     // All reads come first, since a loader may load what its asset refers to, in any order.
     std::vector<const Wanted*> to_load;
-    for (const Wanted& item : wanted) {
-      Request request{item.path, item.type};
-      request.guid = item.place.entry.guid;
+    for (const Wanted* item : to_read) {
+      Request request{item->path, item->type};
+      request.guid = item->place.entry.guid;
       if (FindCached(request) != nullptr) continue;
-      const LoaderPtr loader = FindLoader(item.type);
-      if (GetBytes(item.place, request, true) == nullptr) {
+      const LoaderPtr loader = FindLoader(item->type);
+      if (GetBytes(item->place, request, true) == nullptr) {
         note(status);
       } else if (loader != nullptr && loader->cacheable) {
-        to_load.push_back(&item);
+        to_load.push_back(item);
       }
     }
+    // The farthest first, or such loaders would nest as deep as a chain of references is long.
+    std::sort(to_load.begin(), to_load.end(), std::greater<>());
     for (const Wanted* item : to_load) {
       Request request{item->path, item->type};
       if (Load(request, item->place) == nullptr) note(status);

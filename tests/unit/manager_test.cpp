@@ -484,6 +484,25 @@ TEST_CASE_METHOD(Game, "assets may use their references to each other while they
   CHECK(unloads == 2);
 }
 
+TEST_CASE_METHOD(Game, "Preload of a chain does not nest loaders that load what they refer to") {
+  for (int id = 10; id < 200; ++id) {
+    project.assets[id] = {std::to_string(id), id == 199 ? "texts/a" : std::to_string(id + 1), "Text"};
+    project.assets[id].links = {{id == 199 ? 1 : id + 1, 0}};
+  }
+  int depth = 0;
+  int deepest = 0;
+  AssetManager::RegisterLoader("Text", nullptr, nullptr, [&](const uint8_t* data, size_t size) {
+    Text* const text = FromMemory<Text>(data, size);
+    deepest = std::max(deepest, ++depth);
+    if (text->bytes != "A") manager.Load<Text>(text->bytes.c_str());
+    --depth;
+    return text;
+  });
+  Mount();
+  REQUIRE(manager.Preload("10") == Status::kOk);
+  CHECK((Text::alive == 191 && deepest == 1));
+}
+
 TEST_CASE_METHOD(Game, "managers on different threads are independent") {
   AssetManager::RegisterLoader("Text", TextFromPath);
   const std::string folder = Publish();
