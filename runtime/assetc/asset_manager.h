@@ -94,10 +94,23 @@ class FileProvider {
 
 using AssetDeleter = void (*)(void* asset);
 
-template <typename T>
-void DeleteAsset(void* asset) {
-  delete static_cast<T*>(asset);
+namespace detail {
+
+// A type that only its unloader may destroy, such as a C library's handle, has no deleter.
+template <typename T, size_t = sizeof(T), typename = decltype(delete std::declval<T*>())>
+constexpr AssetDeleter DeleterOf(int) {
+  if constexpr (std::is_abstract_v<T> && !std::has_virtual_destructor_v<T>) {
+    return nullptr;
+  } else {
+    return [](void* asset) { delete static_cast<T*>(asset); };
+  }
 }
+template <typename T>
+constexpr AssetDeleter DeleterOf(long) {
+  return nullptr;
+}
+
+}  // namespace detail
 
 // Any function that returns a new asset, or null on failure. If it returns a T* rather than a void*, that
 // also tells how to delete the asset.
@@ -107,7 +120,7 @@ struct LoadFunction {
   template <typename Function, typename Result = std::invoke_result_t<Function&, Arguments...>>
   LoadFunction(Function function) : call(std::move(function)) {
     using Asset = std::remove_pointer_t<Result>;
-    if constexpr (std::is_class_v<Asset>) deleter = DeleteAsset<Asset>;
+    if constexpr (std::is_class_v<Asset>) deleter = detail::DeleterOf<Asset>(0);
   }
 
   std::function<void*(Arguments...)> call;
@@ -157,7 +170,7 @@ class AssetManager {
   // Takes a name ("scenes/Demo"), a path or a GUID. The asset's type must be T::kAssetTypeName.
   template <typename T>
   T* Load(const char* path, bool cache = false) {
-    return static_cast<T*>(LoadAs(path, T::kAssetTypeName, cache, DeleterOf<T>(0)));
+    return static_cast<T*>(LoadAs(path, T::kAssetTypeName, cache, detail::DeleterOf<T>(0)));
   }
   void* LoadByGuidAndType(const std::string& guid, const char* type_name, bool cache = false);
   // `guid` is only the cache key, and may be any text.
@@ -235,20 +248,6 @@ class AssetManager {
   struct State;
   template <typename T>
   friend struct AssetRef;
-
-  // A type that only its unloader may destroy has no deleter.
-  template <typename T, typename = decltype(delete std::declval<T*>())>
-  static constexpr AssetDeleter DeleterOf(int) {
-    if constexpr (std::is_abstract_v<T> && !std::has_virtual_destructor_v<T>) {
-      return nullptr;
-    } else {
-      return DeleteAsset<T>;
-    }
-  }
-  template <typename T>
-  static constexpr AssetDeleter DeleterOf(long) {
-    return nullptr;
-  }
 
   static AssetManager* MakeSingleton();
   bool InLoader() const;

@@ -503,6 +503,25 @@ TEST_CASE_METHOD(Game, "Preload of a chain does not nest loaders that load what 
   CHECK((Text::alive == 191 && deepest == 1));
 }
 
+TEST_CASE_METHOD(Game, "a loader may return a handle that only its unloader can free") {
+  struct Opaque;
+  class Counted {
+    ~Counted() = default;
+  };
+  int handle = 0;
+  const auto unload = [](void* asset) { ++*static_cast<int*>(asset); };
+  AssetManager::RegisterLoader(
+      "Text", [&](const char*) { return reinterpret_cast<Opaque*>(&handle); }, unload);
+  Mount();
+  CHECK(manager.LoadByGuidAndType(Id(1), "Text") == &handle);
+  manager.UnloadAll();
+  AssetManager::RegisterLoader(
+      "Text", [&](const char*) { return reinterpret_cast<Counted*>(&handle); }, unload);
+  CHECK(manager.LoadByGuidAndType(Id(1), "Text") == &handle);
+  manager.UnloadAll();
+  CHECK(handle == 2);
+}
+
 TEST_CASE_METHOD(Game, "managers on different threads are independent") {
   AssetManager::RegisterLoader("Text", TextFromPath);
   const std::string folder = Publish();
