@@ -28,6 +28,7 @@ std::string GuidTableText(const std::vector<BuiltAsset>& assets) {
   for (const BuiltAsset& asset : assets) {
     std::string names = JsonString(asset.name);
     for (const std::string_view name : asset.second_names) names += ", " + JsonString(name);
+    for (const std::string_view path : asset.second_paths) names += ", " + JsonString(path);
     text += fmt::format(R"({0}  "{1}": {{"file": "{1}", "path": {2}, "type": {3}, "names": [{4}]}})",
                         text.size() == 1 ? "\n" : ",\n", GuidText(asset.guid), JsonString(asset.path),
                         JsonString(asset.type), names);

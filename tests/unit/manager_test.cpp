@@ -367,6 +367,7 @@ TEST_CASE_METHOD(Game, "a lookup table in memory works with its folder set befor
 
 TEST_CASE_METHOD(Game, "the editor mode loads what extract --by-guid wrote") {
   project.assets[1].second_name = "Al\"pha";
+  project.assets[1].second_path = "old/a.txt";
   tool::ThreadPool pool(1);
   tool::ExtractBuild(tool::BuildReader(Publish()), {box.Path("loose"), true}, pool);
   AssetManager::RegisterLoader("Text", [](const char* path) { return new Text(tool::ReadFile(path)); });
@@ -374,6 +375,7 @@ TEST_CASE_METHOD(Game, "the editor mode loads what extract --by-guid wrote") {
   CHECK(manager.LookupPath(Id(1)) == box.Path("loose/") + Id(1));
   CHECK(TextOf("texts/a") == "A");
   CHECK(TextOf("al\"pha") == "A");
+  CHECK(TextOf("old/a.txt") == "A");
   CHECK(TextOf("levels/one") == "wrong type");
   CHECK(manager.Load<Scene>("texts/a") != nullptr);
   box.Write("loose/" + Id(1), "EDITED");
