@@ -1,21 +1,37 @@
 """The runtime beside libzip, LMDB, PhysFS and loose files: opening, lookups and small reads."""
 
+import hashlib
 import json
+import os
+from pathlib import Path
 
 import harness
 from harness import ROOT, Bench, dev
-from inputs import generated_project
+from inputs import generated_project, kept
 from report import show
+
+
+def peer_copies(bench: Bench) -> tuple[Path, Path]:
+    """The build's assets as loose files and as a zip. They are made again only if a name or size changes."""
+    assets = json.loads(harness.run([bench.assetc, "ls", bench.output(), "--json"]).stdout)
+    listing = json.dumps([(asset["file"], asset["size"]) for asset in assets])
+
+    def make(folder: Path) -> None:
+        harness.run([bench.assetc, "extract", bench.output(), folder / "loose"])
+        harness.run(["zip", "-qr", folder / "loose.zip", "."], cwd=folder / "loose")
+
+    folder = kept(bench, f"extracted-{len(assets)}-{hashlib.sha256(listing.encode()).hexdigest()[:8]}", make)
+    return folder / "loose", folder / "loose.zip"
 
 
 def run(bench: Bench) -> None:
     dev("need", "zip", "libzip-dev", "liblmdb-dev", "libphysfs-dev")
     dev("build", "runtime_bench")
-    loose, archive, lmdb = (bench.scratch / name for name in ("loose", "loose.zip", "lmdb"))
     harness.run(bench.build_command(generated_project(bench)))
-    harness.run([bench.assetc, "extract", bench.output(), loose])
-    harness.run(["zip", "-qr", archive, "."], cwd=loose)
+    loose, archive = peer_copies(bench)
+    lmdb = bench.scratch / "lmdb"
     lmdb.mkdir()
+    os.sync()  # Or the first rows would share the machine with writing all this out.
     program = ROOT / "build/release/tests/runtime_bench"
     times = json.loads(harness.run([program, str(bench.runs), bench.output(), loose, archive, lmdb]).stdout)
 
