@@ -566,6 +566,34 @@ struct Archive::Impl {
     return Status::kOk;
   }
 
+  // Texts lie in the order of their records, so two landmark records, which stay in the processor's cache,
+  // tell roughly where this asset's are. They then arrive along with its record and not after it. It is
+  // inlined by force, since GCC drops a call that only prefetches.
+#ifdef __GNUC__
+  __attribute__((always_inline))
+#endif
+  static void
+  PrefetchTexts([[maybe_unused]] const Archive& a, [[maybe_unused]] uint32_t number) {
+#if ASSETC_OS && defined(__GNUC__)
+    constexpr uint32_t kStride = 63;  // Odd, so that the landmarks spread over the cache's sets.
+    const uint32_t below = number / kStride * kStride;
+    if (a.table_.file == nullptr || below + kStride >= a.asset_count_) return;
+    const auto* const table = static_cast<const char*>(a.table_.file->data);
+    const auto data_of = [table](size_t landmark) {
+      uint32_t data = 0;
+      std::memcpy(&data, table + kBody + landmark * sizeof(Asset) + offsetof(Asset, data), sizeof data);
+      return data;
+    };
+    const uint32_t first = data_of(below);
+    const uint32_t guess = first + (data_of(below + kStride) - first) * (number - below) / kStride;
+    const uint64_t at = DataAt(a) + guess;
+    if (at + 96 >= a.table_.file->size) return;
+    __builtin_prefetch(table + at - 32);
+    __builtin_prefetch(table + at + 32);
+    __builtin_prefetch(table + at + 96);
+#endif
+  }
+
   // The record of an entry that a caller holds.
   static Status Reload(const Entry& entry, Asset* asset) {
     if (entry.archive == nullptr || !entry.archive->IsOpen()) return Status::kNotOpen;
@@ -801,6 +829,7 @@ struct Archive::Impl::Search {
       ASSETC_TRY(Compare(a.table_, DataAt(a) + label.data, label.size, text, true));
       return LoadAsset(a, label.asset, asset, entry);
     }
+    PrefetchTexts(a, target);
     ASSETC_TRY(LoadAsset(a, target, asset, entry));
     const uint64_t texts = DataAt(a) + asset->data;
     return role == Label::kPath ? Compare(a.table_, texts, asset->path_size, text, true)
