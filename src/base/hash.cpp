@@ -9,6 +9,17 @@
 #endif
 
 namespace assetc::tool {
+namespace {
+
+// xxHash 0.8.1 returns from its AVX code with the registers' upper halves in use. All SSE code that the
+// thread runs after that, astcenc's above all, goes at as little as half its speed.
+void LeaveWideVectors() {
+#ifdef ASSETC_XXHASH_DISPATCH
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
+#endif
+}
+
+}  // namespace
 
 #ifdef ASSETC_XXHASH_DISPATCH
 // The library picks its vectors on the first long input, without a lock. That has to be before any thread
@@ -20,11 +31,14 @@ std::string Hash::Hex() const { return fmt::format("{:016x}{:016x}", high, low);
 
 Hash HashBytes(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  LeaveWideVectors();
   return {hash.low64, hash.high64};
 }
 
 uint64_t HashShort(std::string_view bytes, uint64_t seed) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+  const uint64_t hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+  LeaveWideVectors();
+  return hash;
 }
 
 struct StreamHasher::State {
@@ -37,6 +51,7 @@ StreamHasher::~StreamHasher() = default;
 
 void StreamHasher::Update(std::string_view bytes) {
   XXH3_128bits_update(&state_->xxh, bytes.data(), bytes.size());
+  LeaveWideVectors();
 }
 
 Hash StreamHasher::Finish() const {
