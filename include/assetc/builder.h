@@ -121,12 +121,12 @@ class JobContext : public Context {
   // The rest is for wrapping a tool, which reads files by itself. These paths are the tool's: they start at
   // the project folder.
 
-  // Runs it in the project folder, and records its binary and the variables that it gets. A job that fails
-  // after this call is not cached, since the cause may lie in something that was never recorded.
+  // Runs it in the project folder, and records its binary, the variables that it gets and the files that it
+  // reads. A job that fails after this call is not cached, since the cause may lie in the machine.
   virtual ProgramResult Run(const Program& program) = 0;
   virtual std::string SourceFile() = 0;
-  // Records that the tool reads this file, or would if it existed. It may follow Run, as with a depfile.
-  // Returns whether it exists.
+  // For a tool that is not traced: records that it reads this file, or would if it existed. It may follow
+  // Run, as with a depfile. Returns whether it exists.
   virtual bool UseFile(std::string_view file) = 0;
   // The same for each file that matches a glob, now or later. Returns how many do.
   virtual size_t UseFiles(std::string_view pattern) = 0;

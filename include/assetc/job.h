@@ -113,6 +113,9 @@ struct Program {
   std::vector<std::string> arguments{};
   std::vector<std::string> environment{};  // The names of the variables to pass on.
   uint32_t timeout_seconds = 600;
+  // Records each file that it, or a process that it starts, opens, looks for or lists. Without this, the
+  // builder must name them all with UseFile and UseFiles.
+  bool trace = true;
 };
 
 struct ProgramResult {

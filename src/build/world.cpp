@@ -45,8 +45,10 @@ Hash World::Answer(uint32_t source, Question question, std::string_view subject)
     case Question::kSourceFile:
       return HashBytes(sources.Shown(sources[source]));
     case Question::kProjectFile:
+    case Question::kProjectFolder:
     case Question::kProjectGlob:
     case Question::kProgram:
+    case Question::kUnseen:
     case Question::kEnvironment:
       return inputs.outside.Ask(question, subject).answer;
   }
@@ -72,6 +74,10 @@ std::string DescribeChange(const Observation& before, const Hash& answer) {
       return fmt::format("its '{}' settings changed", subject);
     case Question::kSourceFile:
       return "it moved to another source folder";
+    case Question::kProjectFolder:
+      return fmt::format("other files are in the folder '{}'", subject);
+    case Question::kUnseen:
+      return fmt::format("its tool {}", subject);
     case Question::kProjectGlob:
       return fmt::format("the files that match '{}' changed", subject);
     case Question::kProgram:

@@ -23,8 +23,10 @@ enum class Question : uint32_t {
   kSourceFile,
   // What a program that a job runs can see.
   kProjectFile,
+  kProjectFolder,
   kProjectGlob,
   kProgram,
+  kUnseen,  // Why not all that it read is known. No two builds answer it alike.
   kEnvironment,
 };
 inline constexpr Question kLastQuestion = Question::kEnvironment;
