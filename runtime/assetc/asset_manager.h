@@ -110,6 +110,12 @@ constexpr AssetDeleter DeleterOf(long) {
   return nullptr;
 }
 
+inline std::string TextOf(const Guid& guid) {
+  char text[37];
+  FormatGuid(guid, text);
+  return text;
+}
+
 }  // namespace detail
 
 // Any function that returns a new asset, or null on failure. If it returns a T* rather than a void*, that
@@ -171,6 +177,11 @@ class AssetManager {
   template <typename T>
   T* Load(const char* path, bool cache = false) {
     return static_cast<T*>(LoadAs(path, T::kAssetTypeName, cache, detail::DeleterOf<T>(0)));
+  }
+  // Takes a dependency's GUID, or an id from `assetc header`.
+  template <typename T>
+  T* Load(const Guid& guid, bool cache = false) {
+    return Load<T>(detail::TextOf(guid).c_str(), cache);
   }
   void* LoadByGuidAndType(const std::string& guid, const char* type_name, bool cache = false);
   // `guid` is only the cache key, and may be any text.
@@ -268,6 +279,8 @@ struct AssetRef {
   // Takes a GUID, a name or a path. With no manager it uses AssetManager::Get().
   explicit AssetRef(std::string asset, AssetManager* owner = nullptr)
       : guid(std::move(asset)), manager(owner) {}
+  explicit AssetRef(const Guid& asset, AssetManager* owner = nullptr)
+      : AssetRef(detail::TextOf(asset), owner) {}
 
   void Set(std::string asset) { *this = AssetRef(std::move(asset), manager); }
 

@@ -120,6 +120,8 @@ TEST_CASE_METHOD(Game,
   CHECK(text->bytes == "A");
   CHECK(manager.Load<Text>("TEXTS\\a.txt") == text);
   CHECK(manager.LoadByGuidAndType(Id(1), "Text") == text);
+  CHECK(manager.Load<Text>(FakeGuid(1)) == text);
+  CHECK(AssetRef<Text>(FakeGuid(1), &manager).Get() == text);
   CHECK(manager.Load<Scene>("texts/a")->bytes == std::vector<uint8_t>{0x80});
   CHECK(manager.Load<Scene>("texts/a") != manager.Load<Scene>("texts/a"));
   CHECK((AssetManager::HasLoader("Scene") && !AssetManager::HasLoader("Unknown")));
