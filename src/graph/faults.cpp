@@ -40,11 +40,12 @@ std::unordered_set<std::string_view> ScopesOfGoodGuesses(const Graph& graph) {
   return scopes;
 }
 
-std::string DescribeMissing(const Catalog& catalog, const ReferenceRecord& reference, size_t effort) {
+std::string DescribeMissing(const Catalog& catalog, uint32_t from, const ReferenceRecord& reference,
+                            size_t effort) {
   using By = sdk::Reference::By;
   const std::string_view target = reference.target.View();
   const std::string_view scope = reference.scope.View();
-  const std::string offer = Suggest(catalog, reference.by, target, scope, effort);
+  const std::string offer = Suggest(catalog, reference.by, target, scope, effort, from);
   switch (reference.by) {
     case By::kGuid:
       return fmt::format("no asset has the GUID {}", target);
@@ -106,10 +107,11 @@ Diagnostics DescribeBrokenReferences(const Catalog& catalog, const std::vector<B
     const auto& [from, edge, severity] = broken[i];
     const size_t effort =
         severity == Severity::kError ? kErrorBudget / errors : kWarningBudget / (broken.size() - errors);
-    diagnostics[i] = {severity, catalog.FileOf(from), edge.reference->position,
-                      edge.to == kNone ? DescribeMissing(catalog, *edge.reference, kLeastEffort + effort)
-                                       : fmt::format("'{}' is needed on the device, but it has ship = false",
-                                                     catalog[edge.to].path)};
+    diagnostics[i] = {
+        severity, catalog.FileOf(from), edge.reference->position,
+        edge.to == kNone
+            ? DescribeMissing(catalog, from, *edge.reference, kLeastEffort + effort)
+            : fmt::format("'{}' is needed on the device, but it has ship = false", catalog[edge.to].path)};
   });
   return diagnostics;
 }

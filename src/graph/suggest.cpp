@@ -14,12 +14,13 @@ std::string Offer(std::string_view name) {
 }
 
 // The same file in another folder, or with another extension.
-std::string_view MovedOrConverted(const Catalog& catalog, std::string_view path) {
+std::string_view MovedOrConverted(const Catalog& catalog, std::string_view path, uint32_t from) {
   std::vector<uint32_t> found;
   catalog.Resolve(By::kName, path, "", kNone, found);
   if (found.empty()) catalog.Resolve(By::kName, WithoutExtension(path), "", kNone, found);
+  std::erase(found, from);
   if (found.empty()) catalog.Resolve(By::kFileName, FileNameOf(path), "", kNone, found);
-  return found.size() == 1 ? catalog[found[0]].path : "";
+  return found.size() == 1 && found[0] != from ? catalog[found[0]].path : "";
 }
 
 void ConsiderNode(const Node& node, By by, std::string_view scope, NearestWord& nearest) {
@@ -40,17 +41,19 @@ void ConsiderNode(const Node& node, By by, std::string_view scope, NearestWord& 
 }  // namespace
 
 std::string Suggest(const Catalog& catalog, By by, std::string_view target, std::string_view scope,
-                    size_t effort) {
+                    size_t effort, uint32_t from) {
   if (by == By::kGuid || by == By::kWildcard || target.size() > 1024) return "";
   if (by == By::kPath) {
-    if (const std::string_view path = MovedOrConverted(catalog, target); !path.empty()) return Offer(path);
+    if (const std::string_view path = MovedOrConverted(catalog, target, from); !path.empty())
+      return Offer(path);
   }
   const size_t count = std::min<size_t>(effort, catalog.size());
   const size_t middle = catalog.FirstNode(catalog.GetSources().LowerBound(target));
   const size_t begin = std::min(middle - std::min(middle, count / 2), catalog.size() - count);
   NearestWord nearest(target);
-  for (size_t node = begin; node < begin + count; ++node)
-    ConsiderNode(catalog[static_cast<uint32_t>(node)], by, scope, nearest);
+  for (size_t node = begin; node < begin + count; ++node) {
+    if (node != from) ConsiderNode(catalog[static_cast<uint32_t>(node)], by, scope, nearest);
+  }
   return Offer(nearest.Best());
 }
 
