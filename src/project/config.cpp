@@ -11,8 +11,6 @@
 namespace assetc::tool {
 namespace {
 
-std::vector<std::string_view> PresetNames() { return {"generic", "desktop", "mobile", "mcu"}; }
-
 Platform PlatformOfPreset(std::string_view name, std::string_view preset) {
   return {std::string(name),
           std::string(preset),
@@ -91,6 +89,7 @@ std::string ExplainTomlFault(std::string_view text, const toml::parse_error& err
     return "the file is UTF-16; save it as UTF-8";
   }
   std::string message(error.description());
+  if (message.starts_with("Error while parsing ")) message.replace(0, 19, "invalid");
   if (message.find("escape") != std::string::npos || message.find("unicode scalar") != std::string::npos) {
     return message + "; in a path, write / or put it in single quotes";
   }
@@ -99,6 +98,8 @@ std::string ExplainTomlFault(std::string_view text, const toml::parse_error& err
 }
 
 }  // namespace
+
+std::vector<std::string_view> PresetNames() { return {"generic", "desktop", "mobile", "mcu"}; }
 
 bool Platform::HasTag(std::string_view tag) const {
   return std::ranges::any_of(tags, [&](const std::string& own) { return EqualFolded(own, tag); });

@@ -83,6 +83,8 @@ struct Config {
   uint64_t cache_size = uint64_t{10} << 30;
 };
 
+std::vector<std::string_view> PresetNames();
+
 // Reports every fault. Empty text gives the defaults.
 Config ParseConfig(std::string_view text, Diagnostics& diagnostics);
 

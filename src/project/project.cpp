@@ -154,8 +154,9 @@ const Platform& Project::PlatformNamed(std::string_view name) const {
     names.push_back(platform.name);
     listed.append(listed.empty() ? "" : ", ").append(platform.name);
   }
-  throw UsageError(
-      fmt::format("there is no platform '{}' (there are {}){}", name, listed, DidYouMean(name, names)));
+  const bool several = name.find_first_of(", ") != std::string_view::npos;
+  throw UsageError(fmt::format("there is no platform '{}' (there are {}){}", name, listed,
+                               several ? "; give -p once for each" : DidYouMean(name, names)));
 }
 
 bool Project::InSources(std::string_view path) const {
@@ -194,8 +195,11 @@ std::optional<std::string> DefaultSources(const std::string& folder) {
 }
 
 Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
-  if (!IsFolder(options.folder))
-    throw UsageError(fmt::format("the project '{}' is not a folder", options.folder));
+  if (!IsFolder(options.folder)) {
+    const bool preset = std::ranges::count(PresetNames(), options.folder) > 0;
+    throw UsageError(fmt::format("the project '{}' is not a folder{}", options.folder,
+                                 preset ? "; for the platform, write -p " + options.folder : ""));
+  }
   Project project;
   project.folder = RealPath(options.folder);
   project.output = RealPath(options.output.empty() ? project.folder + "/build" : options.output);

@@ -12,6 +12,11 @@ namespace {
 
 Position Start(const toml::source_region& region) { return {region.begin.line, region.begin.column}; }
 
+// Typed at the end of the file, such a key lands in whichever table is the last.
+bool IsTopLevelKey(std::string_view key) {
+  return key == "sources" || key == "ignore" || key == "roots" || key == "plugins" || key == "cache_size";
+}
+
 // toml++ bounds the depth.
 Value ValueOfToml(const toml::node& node) {
   if (const toml::table* table = node.as_table()) {
@@ -185,7 +190,7 @@ std::vector<std::pair<Placed, TomlTable>> TomlTable::NamedTables(std::string_vie
 std::vector<Rule::Section> TomlTable::OtherSections() {
   std::vector<Rule::Section> sections;
   for (const auto& [key, node] : table_) {
-    if (Asked(key.str()) || node.is_value()) continue;
+    if (Asked(key.str()) || node.is_value() || IsTopLevelKey(key.str())) continue;
     Ask(key.str());
     try {
       Value value = ValueOfToml(node);
@@ -201,7 +206,11 @@ std::vector<Rule::Section> TomlTable::OtherSections() {
 void TomlTable::RejectOtherKeys() {
   for (const auto& [key, node] : table_) {
     if (Asked(key.str())) continue;
-    Fault(Start(key.source()), fmt::format("unknown key '{}'{}", key.str(), DidYouMean(key.str(), asked_)));
+    Fault(Start(key.source()),
+          IsTopLevelKey(key.str())
+              ? fmt::format("'{}' is inside a table here; move it above the file's first [table] line",
+                            key.str())
+              : fmt::format("unknown key '{}'{}", key.str(), DidYouMean(key.str(), asked_)));
   }
 }
 
