@@ -94,8 +94,11 @@ class Inquiry {
     const std::string text = workspace_.project.AssetPathOf(std::string(Trim(query_.asset)), RealPath("."));
     answer_.asked = view_.Find(text);
     if (!answer_.asked.empty()) return;
+    const bool project =
+        StampOf(fmt::format("{}/{}", query_.asset, kConfigName)) || IsFolder(query_.asset + "/assets");
     answer_.errors.push_back({.message = fmt::format("there is no asset '{}'{}", query_.asset,
-                                                     SuggestAsset(compilation_.catalog, text))});
+                                                     project ? "; name a project with --project"
+                                                             : SuggestAsset(compilation_.catalog, text))});
   }
 
   void Ask() {

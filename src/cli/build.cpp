@@ -63,6 +63,7 @@ int RunBuild(BuildArguments& arguments) {
     PrintResult(arguments.json ? BuildJson(report, project, options.explain || options.dry_run)
                                : BuildSummary(report, project, options.dry_run));
     FlushResults();
+    if (arguments.watch) PrintMessage("assetc: watching for changes; Ctrl-C stops\n");
     WriteTrace();
     ok = report.Ok();
   };
