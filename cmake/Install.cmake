@@ -10,7 +10,9 @@ set_target_properties(assetc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS assetc assetc_sdk EXPORT assetcTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/assetc runtime/assetc TYPE INCLUDE FILES_MATCHING PATTERN *.h)
 install(DIRECTORY runtime/ DESTINATION ${runtime_folder})
-install(DIRECTORY docs/ TYPE DOC)
+# In the checkout's layout, so that the links between them hold.
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC REGEX "/examples/[^/]+/(build|\\.assetc)$" EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 configure_package_config_file(cmake/assetcConfig.cmake.in package/assetcConfig.cmake
@@ -22,16 +24,19 @@ install(EXPORT assetcTargets NAMESPACE assetc:: DESTINATION ${package_folder})
 install(FILES cmake/AssetcAddAssets.cmake ${PROJECT_BINARY_DIR}/package/assetcConfig.cmake
               ${PROJECT_BINARY_DIR}/package/assetcConfigVersion.cmake DESTINATION ${package_folder})
 
-# Installs, as `folder`/`name`, what the tool prints when it is given the further arguments.
+# Installs, as `folder`/`name`, what the tool prints when it is given the further arguments. That is done while
+# installing, so that the tool is the only target to build first.
 function(assetc_install_printed folder name)
   set(file ${PROJECT_BINARY_DIR}/package/${name})
-  add_custom_command(OUTPUT ${file} COMMAND assetc ${ARGN} > ${file} DEPENDS assetc VERBATIM)
-  target_sources(assetc_manuals PRIVATE ${file})
+  list(JOIN ARGN " " arguments)
+  # An earlier install may have left the file to root.
+  install(CODE "file(REMOVE [[${file}]])
+    execute_process(COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} [[$<TARGET_FILE:assetc>]] ${arguments}
+                    OUTPUT_FILE [[${file}]] COMMAND_ERROR_IS_FATAL ANY)")
   install(FILES ${file} DESTINATION ${folder})
 endfunction()
 
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
-  add_custom_target(assetc_manuals ALL)
   assetc_install_printed(${CMAKE_INSTALL_MANDIR}/man1 assetc.1 manual)
   assetc_install_printed(${CMAKE_INSTALL_DATADIR}/bash-completion/completions assetc completions bash)
   assetc_install_printed(${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions _assetc completions zsh)
@@ -48,7 +53,6 @@ This package holds the tool, the builder SDK, the runtime and their CMake packag
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4) # Loaded at run time, so the scan above misses it.
-  # The tool loads libcurl only for --remote. The others are for compiling the runtime.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, liblz4-dev, libxxhash-dev, libzstd-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liblz4-dev, libxxhash-dev, libzstd-dev") # For compiling the runtime.
   include(CPack)
 endif()
