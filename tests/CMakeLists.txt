@@ -58,8 +58,7 @@ set_source_files_properties(cli/crash_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "ASSETC_WRITE_FAULTS=\"$<TARGET_FILE:assetc_write_faults>\"")
 
 # The example that cli/inspect_test.cpp runs.
-add_executable(struct_example ${PROJECT_SOURCE_DIR}/examples/struct/main.cpp)
-target_link_libraries(struct_example PRIVATE assetc::asset_manager assetc_msgpack_cxx)
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/struct ${PROJECT_BINARY_DIR}/examples/struct)
 target_compile_options(struct_example PRIVATE -O0 ${ASSETC_WARNINGS})
 set_source_files_properties(cli/inspect_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "ASSETC_STRUCT_EXAMPLE=\"$<TARGET_FILE:struct_example>\"")

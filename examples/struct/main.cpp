@@ -1,6 +1,4 @@
 // Decodes data assets into a struct with msgpack-c, and follows a reference from one to the next.
-//
-//   assetc build examples/struct -o out && struct_example out/generic
 #include <assetc/asset_manager.h>
 
 #include <cstdio>
