@@ -9,14 +9,6 @@
 namespace assetc::tool {
 namespace {
 
-// One word in bash, zsh and fish alike.
-std::string ShellWord(std::string_view text) {
-  std::string word = "'";
-  for (const char c : text)
-    word += c == '\'' || c == '\\' ? std::string{'\'', '\\', c, '\''} : std::string{c};
-  return word + "'";
-}
-
 // Where it offers no words, bash completes file names.
 std::string BashCompletions(const std::vector<Command>& commands) {
   std::string names;
@@ -27,7 +19,7 @@ std::string BashCompletions(const std::vector<Command>& commands) {
     std::string operands;
     for (const Option& option : command.options) {
       const std::string choices = ShellWord(Joined(option.choices, " "));
-      if (option.Flags().empty() && !option.choices.empty()) operands = choices;
+      if (!option.Operand().empty() && !option.choices.empty()) operands = choices;
       for (const std::string& flag : option.Flags()) {
         flags += flag + " ";
         if (option.TakesValue())
@@ -72,8 +64,8 @@ std::string ZshCompletions(const std::vector<Command>& commands) {
       const std::string help = ZshDescription(option.help);
       const std::string action = option.choices.empty() ? "_files" : "(" + Joined(option.choices, " ") + ")";
       const std::string value = option.TakesValue() ? fmt::format(":{}:{}", help, action) : "";
-      const char* repeats = std::holds_alternative<std::vector<std::string>*>(option.target) ? "*" : "";
-      if (option.Flags().empty()) add(repeats + value);
+      const char* repeats = option.Repeats() ? "*" : "";
+      if (!option.Operand().empty()) add(repeats + value);
       for (const std::string& flag : option.Flags())
         add(fmt::format("{}{}[{}]{}", repeats, flag, help, value));
     }

@@ -22,15 +22,6 @@ std::string_view Environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// A message's later lines are indented, so that none can pass for a diagnostic or a command to a CI system.
-std::string Indented(std::string_view message) {
-  std::string text;
-  for (size_t end = 0; (end = message.find('\n')) != std::string_view::npos; message.remove_prefix(end + 1)) {
-    text += Printable(message.substr(0, end)) + "\n  | ";
-  }
-  return text + Printable(message);
-}
-
 std::string EscapedForActions(std::string_view text, std::string_view special) {
   std::string escaped;
   for (const char c : text) {
@@ -122,7 +113,8 @@ void Console::Print(const Diagnostics& diagnostics, const std::string& project_f
     const int code = at.severity == Severity::kError ? 31 : at.severity == Severity::kWarning ? 35 : 36;
     text += colour_ ? fmt::format("\x1b[1m{}: \x1b[{}m{}:\x1b[0m ", place, code, SeverityName(at.severity))
                     : fmt::format("{}: {}: ", place, SeverityName(at.severity));
-    text += Indented(at.message) + "\n";
+    // Later lines are indented, so that none can pass for a diagnostic or a command to a CI system.
+    text += PrintableLines(at.message, "\n  | ") + "\n";
     if (annotate && at.severity != Severity::kNote) text += Annotation(at, project_folder);
   }
   PrintMessage(text);

@@ -30,6 +30,11 @@ constexpr std::string_view kConfigTemplate = R"(
 # [[rules]]
 # match = "UI/**"
 # texture = { format = "rgba8", mips = false }
+
+# Any tool can be a builder.
+# [[commands]]
+# match = "*.lua"
+# run = ["luac", "-o", "{output}", "{input}"]
 )";
 
 int RunInit(const std::string& typed) {
@@ -47,7 +52,8 @@ int RunInit(const std::string& typed) {
       config, fmt::format("# The first folder that holds a path wins.\nsources = [\"{}\"]\n{}", sources,
                           kConfigTemplate));
   PrintResult(Printable(fmt::format("Wrote {}. Its sources are in '{}'; compile them with: assetc build {}",
-                                    ShownPath(config), ShownPath(RealPath(folder + "/" + sources)), typed)) +
+                                    ShownPath(config), ShownPath(RealPath(folder + "/" + sources)),
+                                    ShellWord(typed))) +
               "\n");
   return 0;
 }

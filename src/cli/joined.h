@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace assetc::tool {
 
@@ -11,7 +12,8 @@ namespace assetc::tool {
 template <typename Items, typename Format = std::identity>
 std::string Joined(const Items& items, std::string_view separator, Format format = {}) {
   std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : separator).append(format(item));
+  std::string_view before;
+  for (const auto& item : items) text.append(std::exchange(before, separator)).append(format(item));
   return text;
 }
 

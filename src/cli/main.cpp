@@ -1,11 +1,13 @@
 // Parses the command line, runs one command, and turns its outcome into an exit code.
 #include <CLI/CLI.hpp>
 
+#include <charconv>
 #include <new>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/joined.h"
 
 namespace assetc::tool {
 namespace {
@@ -14,19 +16,70 @@ constexpr int kExitFault = 1;
 constexpr int kExitUsage = 2;
 constexpr int kExitInterrupt = 130;
 
-void Declare(CLI::App& app, const Option& option) {
+// CLI11 by itself would read 010 as eight.
+std::string NormalizeNumber(std::string& text) {
+  unsigned number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc::result_out_of_range) return "'" + text + "' is too large";
+  if (error != std::errc() || end != text.data() + text.size()) return "'" + text + "' is not a whole number";
+  text = std::to_string(number);
+  return "";
+}
+
+std::string CheckChoice(const std::string& text, const std::vector<std::string>& choices) {
+  if (std::ranges::count(choices, text) > 0) return "";
+  return "'" + text + "' is not one of " + Joined(choices, ", ") +
+         DidYouMean(text, {choices.begin(), choices.end()});
+}
+
+void Declare(CLI::App& parser, const Option& option) {
   const auto add = [&]<typename T>(T* target) {
     if constexpr (std::is_same_v<T, bool>) {
-      return app.add_flag(option.names, *target, option.help);
+      return parser.add_flag(option.names, *target, option.help);
     } else {
       // Without this, a repeatable option would swallow the positional argument after it.
-      return app.add_option(option.names, *target, option.help)
-          ->allow_extra_args(false)
-          ->type_name(option.value_name);
+      return parser.add_option(option.names, *target, option.help)->allow_extra_args(false);
     }
   };
-  CLI::Option* declared = std::visit(add, option.target)->required(option.required);
-  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
+  CLI::Option& declared = *std::visit(add, option.target)->required(option.required);
+  // A blank keeps CLI11's own notation for types out of the help.
+  const bool shows_value = option.Flags().empty() ? !option.choices.empty() : option.TakesValue();
+  declared.option_text(shows_value ? option.Value() : " ");
+  if (std::holds_alternative<unsigned*>(option.target))
+    declared.transform(CLI::Validator(NormalizeNumber, ""));
+  if (!option.choices.empty()) {
+    declared.check([&option](const std::string& text) { return CheckChoice(text, option.choices); });
+  }
+}
+
+void Declare(CLI::App& app, const Command& command) {
+  CLI::App& parser = *app.add_subcommand(command.name, command.summary)->group("Commands");
+  for (const Option& option : command.options) Declare(parser, option);
+  parser.footer((command.examples.size() == 1 ? "Example:\n  " : "Examples:\n  ") +
+                Joined(command.examples, "\n  "));
+}
+
+// A misspelt option comes first, since it may be what made another one seem absent.
+std::string ExplainWrongCall(const CLI::ParseError& error, const CLI::App& parser, const Command& command) {
+  for (const std::string& word : parser.get_parent()->remaining(true)) {
+    if (word == "--") continue;
+    if (!word.starts_with('-')) return "'" + word + "' is one argument too many";
+    std::vector<std::string> flags = {"--help"};
+    for (const Option& option : command.options) std::ranges::copy(option.Flags(), std::back_inserter(flags));
+    const std::string flag = word.substr(0, word.find('='));
+    if (std::ranges::count(flags, flag) > 0) return flag + " must come before '--'";
+    return "there is no option '" + flag + "'" +
+           (flag.size() > 3 ? DidYouMean(flag, {flags.begin(), flags.end()}) : "");
+  }
+  if (dynamic_cast<const CLI::ArgumentMismatch*>(&error) == nullptr) return error.what();
+  for (const Option& option : command.options) {
+    if (option.Flags().empty()) continue;
+    const std::string flag = option.Flags().back();
+    if (!std::string_view(error.what()).starts_with(flag + ":")) continue;
+    const bool repeated = !option.Repeats() && parser.count(flag) > 1;
+    return flag + (repeated ? " can be given only once" : " needs a value: " + option.Value());
+  }
+  return error.what();
 }
 
 // A wrong call repeats its arguments, and a misplaced URL may have a password or a signed query.
@@ -42,44 +95,52 @@ std::string WithoutSecrets(std::string text) {
 }
 
 int Fail(std::string_view message, int code) {
-  std::string text = "assetc: error: ";
-  for (size_t end = 0; (end = message.find('\n')) != std::string_view::npos; message.remove_prefix(end + 1)) {
-    text += Printable(message.substr(0, end)) + "\n";
-  }
-  PrintMessage(text + Printable(message) + "\n");
+  PrintMessage("assetc: error: " + PrintableLines(message, "\n") + "\n");
   return code;
 }
 
-int Dispatch(int argc, char** argv) {
-  const std::vector<Command> commands = AllCommands();
-  CLI::App app("Compiles a folder of game sources into packs that a device loads.", "assetc");
-  app.set_version_flag("--version", "assetc " ASSETC_VERSION);
-  app.require_subcommand(0, 1);
-  app.footer("Example:\n  assetc build my-game\n\nRun 'assetc COMMAND --help' for a command's options.");
-  std::vector<std::string_view> names;
+// Null if the first word is one of the options that need no command.
+const Command* CommandNamed(std::string_view word, const std::vector<Command>& commands) {
+  std::vector<std::string_view> names = {"--help", "--version"};
+  if (word == "-h" || std::ranges::count(names, word) > 0) return nullptr;
   for (const Command& command : commands) {
-    CLI::App& parser = *app.add_subcommand(command.name, command.summary);
-    for (const Option& option : command.options) Declare(parser, option);
-    std::string footer = command.examples.size() == 1 ? "Example:" : "Examples:";
-    for (const std::string& example : command.examples) footer += "\n  " + example;
-    parser.footer(footer);
+    if (command.name == word) return &command;
     names.push_back(command.name);
   }
-  if (argc > 1 && argv[1][0] != '-' && std::ranges::find(names, argv[1]) == names.end()) {
-    throw UsageError("there is no command '" + std::string(argv[1]) + "'" + DidYouMean(argv[1], names));
+  const std::string offer = DidYouMean(word, names);
+  throw UsageError("there is no command '" + std::string(word) + "'" +
+                   (offer.empty() && word.starts_with('-') ? "; options come after the command" : offer) +
+                   "\nRun 'assetc --help' for the commands.");
+}
+
+int Dispatch(std::vector<std::string> words) {
+  const std::vector<Command> commands = AllCommands();
+  CLI::App app("Compiles a folder of game sources into packs that a device loads.", "assetc");
+  app.set_version_flag("--version", "assetc " ASSETC_VERSION, "Print the version and exit");
+  app.require_subcommand(0, 1);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.footer("Example:\n  assetc build my-game\n\nRun 'assetc COMMAND --help' for a command's options.");
+  for (const Command& command : commands) Declare(app, command);
+  if (words.empty()) {
+    PrintMessage(app.help());
+    return kExitUsage;
   }
+  if (words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  const Command* const command = CommandNamed(words.front(), commands);
   try {
-    app.parse(argc, argv);
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
+    app.parse(words);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + "\nRun with --help to see the options.");
+    if (command == nullptr) throw UsageError(error.what());
+    throw UsageError(ExplainWrongCall(error, *app.get_subcommand(command->name), *command) + "\nUsage: " +
+                     command->Synopsis() + "\nRun 'assetc " + command->name + " --help' for the options.");
   }
-  for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run();
-  }
-  PrintMessage(app.help());
-  return kExitUsage;
+  return command != nullptr ? command->run() : kExitUsage;
 }
 
 }  // namespace
@@ -88,7 +149,7 @@ int Dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace assetc::tool;
   try {
-    const int code = Dispatch(argc, argv);
+    const int code = Dispatch({argv + 1, argv + argc});
     FlushResults();
     return code;
   } catch (const Interrupted&) {

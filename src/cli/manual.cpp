@@ -31,13 +31,32 @@ constexpr std::string_view kManualEnd = R"(.SH EXIT STATUS
 Success.
 .TP
 .B 1
-A fault in the assets or the output.
+A fault in the assets, the config or the output.
 .TP
 .B 2
 A wrong call.
 .TP
 .B 130
 An interrupt.
+.SH ENVIRONMENT
+.TP
+.B ASSETC_REMOTE
+The default for
+.BR \-\-remote .
+.TP
+.B ASSETC_REMOTE_TOKEN
+The bearer token for that cache.
+.TP
+.B SSL_CERT_FILE
+The certificate authorities to trust for it, in place of the system's.
+.TP
+.B NO_COLOR
+Turns colour off, unless it is empty.
+.TP
+.B GITHUB_ACTIONS
+When it is
+.BR true ,
+errors and warnings are also printed as annotations.
 .SH FILES
 .TP
 .IB PROJECT /assetc.toml
@@ -79,17 +98,14 @@ std::string Roff(std::string_view text) {
 }
 
 std::string ManualSection(const Command& command) {
-  std::string usage = "assetc " + command.name;
-  std::string entries;
+  std::string text = fmt::format(".SS {}\n{}.\n", Roff(command.Synopsis()), Roff(command.summary));
   for (const Option& option : command.options) {
     std::string term = Joined(option.Flags(), ", ", [](auto& flag) { return "\\fB" + Roff(flag) + "\\fR"; });
-    std::string value = term.empty() ? option.names : option.value_name;
-    if (term.empty()) usage += option.required ? " " + value : " [" + value + "]";
-    if (!option.choices.empty()) value = Joined(option.choices, "|");
-    if (option.TakesValue()) term += fmt::format("{}\\fI{}\\fR", term.empty() ? "" : " ", Roff(value));
-    entries += fmt::format(".TP\n{}\n{}\n", term, Roff(option.help));
+    if (option.TakesValue()) term += (term.empty() ? "\\fI" : " \\fI") + Roff(option.Value()) + "\\fR";
+    if (!option.Flags().empty() && !option.Operand().empty())
+      term = "\\fI" + Roff(option.Operand()) + "\\fR, " + term;
+    text += fmt::format(".TP\n{}\n{}\n", term, Roff(option.help));
   }
-  std::string text = fmt::format(".SS {}\n{}.\n{}", Roff(usage), Roff(command.summary), entries);
   text += ".PP\n.RS\n.nf\n";
   for (const std::string& example : command.examples) text += Roff(example) + "\n";
   return text + ".fi\n.RE\n";

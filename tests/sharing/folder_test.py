@@ -63,7 +63,8 @@ class FolderTest(AnyRemoteTests, SharingTest):
             (["--remote", "ftp://me:secret@127.0.0.1/"], "https://"),
             (["--remote", "http://me:sec/secret@127.0.0.1/"], "%2F"),
             (["--remote", "http://127.0.0.1:secret?x@127.0.0.1/"], "%3F"),
-            (["--remot=http://me:secret@127.0.0.1/game?key=secret"], "http://127.0.0.1/game"),
+            (["--remot=http://me:secret@127.0.0.1/game?key=secret"], "did you mean '--remote'?"),
+            ([".", "http://me:secret@127.0.0.1/game?key=secret"], "http://127.0.0.1/game"),
             (["--remote", "http://127.0.0.1/"], "one line"),
         ):
             result = checkout.run(*arguments, ASSETC_REMOTE_TOKEN="secret\nX: y")
