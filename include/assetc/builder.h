@@ -12,6 +12,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -101,6 +102,10 @@ class JobContext : public Context {
   virtual std::string_view JobKey() const = 0;
   // Empty if CreateJobs set no such parameter.
   virtual std::string_view Parameter(std::string_view name) const = 0;
+
+  // Fills `out` with the source from `offset` on, and returns how many bytes there were. Unlike Source, it
+  // reads a large file in bounded memory.
+  virtual size_t ReadSource(uint64_t offset, std::span<char> out) = 0;
 
   // Appends to the declared product with this key. Calling it many times streams in bounded memory.
   virtual void Write(std::string_view product, std::string_view bytes) = 0;

@@ -42,6 +42,23 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     return {};
   }
 
+  size_t ReadSource(uint64_t offset, std::span<char> out) override {
+    constexpr uint64_t kMaxLoadedWhole = uint64_t{4} << 20;
+    if (offset >= SourceSize()) return 0;
+    if (loaded_ || SourceSize() <= kMaxLoadedWhole) return Source().copy(out.data(), out.size(), offset);
+    return Guarded([&] {
+      const tool::Source& source = world_.inputs.sources[source_];
+      if (!source_file_) {
+        source_file_ = File::TryOpenToRead(SourceOnDisk());
+        if (!source_file_ || source_file_->GetStamp().digest != source.stamp.digest)
+          throw InputChanged{source.disk_path};
+      }
+      const size_t size = std::min<uint64_t>(out.size(), SourceSize() - offset);
+      if (source_file_->ReadAt(offset, out.data(), size) != size) throw InputChanged{source.disk_path};
+      return size;
+    });
+  }
+
   void Write(std::string_view product, std::string_view bytes) override {
     std::optional<ContentWriter>& writer = writers_[NumberOf(product)];
     if (!writer) writer.emplace(world_.cache.GetStore());
@@ -114,16 +131,16 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     return output_folder_;
   }
 
-  // A program reads from the disk, and not the bytes that were hashed. This throws if they have changed
-  // since. It names a file for which that cannot be told, because it is new and only the program's end
-  // revealed it.
+  // A program and ReadSource read from the disk, and not the bytes that were hashed. This throws if they have
+  // changed since. It names a file for which that cannot be told, because it is new and only the program's
+  // end revealed it.
   std::optional<std::string> DoubtfulInput() const {
-    if (!program_started_ns_ || draft_.transient) return std::nullopt;
+    if ((!program_started_ns_ && !source_file_) || draft_.transient) return std::nullopt;
     const tool::Source& source = world_.inputs.sources[source_];
-    const std::string file =
-        world_.workspace.project.source_roots[source.root].folder + "/" + source.disk_path;
-    if (StampOf(file).value_or(Stamp()).digest != source.stamp.digest) throw InputChanged{source.disk_path};
+    if (StampOf(SourceOnDisk()).value_or(Stamp()).digest != source.stamp.digest)
+      throw InputChanged{source.disk_path};
     world_.inputs.reader.Stream(source_, [](std::string_view) {});
+    if (!program_started_ns_) return std::nullopt;
     Outside& outside = world_.inputs.outside;
     for (const auto& [question, subject, answer] : draft_.observations) {
       if (question < Question::kProjectFile || question == Question::kEnvironment) continue;
@@ -151,6 +168,11 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
   }
 
  private:
+  std::string SourceOnDisk() const {
+    const tool::Source& source = world_.inputs.sources[source_];
+    return world_.workspace.project.source_roots[source.root].folder + "/" + source.disk_path;
+  }
+
   std::string NewFolder() {
     return folders_.emplace_back(Guarded([&] { return world_.cache.MakeTempFolder(); }));
   }
@@ -173,6 +195,7 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
   std::string temp_folder_;
   std::string output_folder_;
   std::optional<StableFolder> stable_folder_;
+  std::optional<File> source_file_;
   std::optional<int64_t> program_started_ns_;
 };
 
