@@ -84,7 +84,12 @@ uint32_t View::PatternVertex(std::string_view pattern, Glob (*compile)(std::stri
 void View::AddReads(const Record& record) {
   for (const Observation& observation : record.observations) {
     const std::string_view subject = observation.subject.View();
-    if (observation.question == Question::kFile) Connect(FileVertex(subject));
+    // A builder tries each place where a file may be. Those that are empty matter only if it then failed.
+    if (observation.question == Question::kFile &&
+        (record.failed || catalog_.GetSources().Find(subject) != kNone ||
+         knowledge_.size_of_other_file(subject))) {
+      Connect(FileVertex(subject));
+    }
     if (observation.question == Question::kGlob) Connect(PatternVertex(subject, Glob::Anchored));
   }
 }
