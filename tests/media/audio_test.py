@@ -88,14 +88,45 @@ class AudioTest(ToolTest):
                 self.assertGreater(decibels_over_noise(channel, tones([pitch], 44100, 11025)), 25, path)
         self.assert_reproducible()
 
-    def test_generic_and_ogg_pass_through(self):
+    def ogg(self, path, wav, *options):
+        (self.root / "input.wav").write_bytes(wav)
+        if path.endswith(".opus"):
+            self.tool("opusenc", *options, "input.wav", f"assets/{path}")
+        else:
+            self.tool("oggenc", *options, "input.wav", "-o", f"assets/{path}")
+        return (self.root / "assets" / path).read_bytes()
+
+    def test_generic_and_lossy_sounds_pass_through(self):
         self.write("a.wav", wave())
         self.write("broken.wav", "not a sound")
-        self.tool("sox", "assets/a.wav", "assets/b.ogg")
+        self.ogg("b.ogg", wave())
+        self.write("c.mp3", b"\xff\xfb")
         self.build("generic")
-        self.assert_copied("a.wav", "broken.wav", "b.ogg")
-        self.build("mcu", "--root", "b.ogg")
-        self.assert_copied("b.ogg")
+        self.assert_copied("a.wav", "broken.wav", "b.ogg", "c.mp3")
+        self.build("mobile", "--root", "b.ogg", "--root", "c.mp3")
+        self.assert_copied("b.ogg", "c.mp3")
+
+    def test_an_mcu_gets_adpcm_from_ogg_too_with_its_loop(self):
+        self.ogg("a.OGG", wave(), "-c", "LOOPSTART=4410", "-c", "LOOPLENGTH=4410")
+        loop = ("--comment", "LOOPSTART=4800", "--comment", "LOOPLENGTH=4800")
+        self.ogg("b.opus", wave(rate=16000, frames=4000), *loop)
+        self.build("mcu")
+        for path in ("a.OGG", "b.opus"):
+            self.assertEqual(self.listing()[path]["file"], path + ".wav")
+            rate, (mono,) = self.decode(path, ".wav")
+            found = chunks(self.product(path))
+            self.assertEqual((rate, found[b"fact"]), (22050, struct.pack("<I", 5513)), path)
+            self.assertAlmostEqual(level(mono[:5513], 440, rate), 12000, delta=600, msg=path)
+            self.assertEqual(struct.unpack_from("<2I", found[b"smpl"], 44), (2205, 4409), path)
+
+    def test_a_long_sound_that_is_read_in_parts_comes_through_whole(self):
+        samples = tones((440, 1000), 44100, 4411).tobytes() * 300
+        source = chunk(b"RIFF", wave((440, 1000))[8:36] + chunk(b"data", samples) + loops((0, 5, 99)))
+        self.write("a.wav", source, audio={"format": "pcm16"})
+        self.build("generic")
+        found = chunks(self.product("a.wav"))
+        self.assertTrue(found[b"data"] == samples)
+        self.assertEqual(struct.unpack_from("<2I", found[b"smpl"], 44), (5, 99))
 
     def test_mcu_gets_mono_adpcm_at_22050_hz_without_aliasing(self):
         self.write("a.wav", wave((440, 15000)))
@@ -158,14 +189,17 @@ class AudioTest(ToolTest):
         pitches = (400, 600, 800, 60, 1000, 1200)  # Left, right, centre, LFE, and the two behind.
         self.write("a.wav", wave(pitches, frames=4410, mask=0x60F))
         self.write("b.wav", wave(pitches, frames=4410))
-        self.sidecar("b.wav", audio={"channels": 2, "format": "pcm16"})
+        self.ogg("c.ogg", wave(pitches, frames=4410, mask=0x3F), "-q", "10")
+        for path in ("b.wav", "c.ogg"):
+            self.sidecar(path, audio={"channels": 2, "format": "pcm16"})
         self.build("desktop")
         rate, channels = self.decode("a.wav", ".ogg")
         for channel, pitch in zip(channels, (400, 800, 600, 1000, 1200, 60), strict=True):
             self.assertAlmostEqual(level(channel, pitch, rate), 12000, delta=2500, msg=pitch)
-        rate, (left, _) = self.decode("b.wav", ".wav")
-        for pitch, wanted in zip(pitches, (4971, 0, 3515, 0, 3515, 0)):
-            self.assertAlmostEqual(level(left, pitch, rate), wanted, delta=5, msg=pitch)
+        for path, delta in {"b.wav": 5, "c.ogg": 100}.items():
+            rate, (left, _) = self.decode(path, ".wav")
+            for pitch, wanted in zip(pitches, (4971, 0, 3515, 0, 3515, 0)):
+                self.assertAlmostEqual(level(left, pitch, rate), wanted, delta=delta, msg=(path, pitch))
 
     def test_sounds_of_unknown_or_tiny_length_convert(self):
         piped = bytearray(wave())
@@ -185,12 +219,17 @@ class AudioTest(ToolTest):
         self.write("loops.wav", wave(extra=loops((0, 0, 99), (1, 200, 299))))
         self.write("xma.wav", wave(tag=0x166))
         self.write("layout.wav", wave((400, 600, 60), frames=100, mask=0xB))
-        self.tool("sox", "assets/loops.wav", "-t", "ogg", "assets/ogg.wav")
+        self.tool("sox", "assets/loops.wav", "-t", "aiff", "assets/aiff.wav")
+        chain = self.ogg("chain.ogg", wave(), "--serial", "1") + self.ogg("chain.ogg", wave(), "--serial", "2")
+        self.write("chain.ogg", chain, audio={"quality": 1})
+        self.write("song.mp3", b"\xff\xfb", audio={"quality": 1})
         expected = {
             "loops.wav": "one forward loop",
             "xma.wav": "0x0166",
             "layout.wav": "layout",
-            "ogg.wav": "Ogg",
+            "aiff.wav": "AIFF",
+            "chain.ogg": "more than one Ogg stream",
+            "song.mp3": "MP3",
         }
         self.assert_reports("warning", {path: "copied.*" + why for path, why in expected.items()})
         self.assert_copied(*expected)
@@ -199,6 +238,9 @@ class AudioTest(ToolTest):
         flac = self.flac("cut.flac", wave())
         self.write("cut.flac", flac[:-500])
         self.write("flipped.flac", flac[:-500] + bytes(20) + flac[-480:])
+        ogg = self.ogg("cut.ogg", wave())
+        self.write("cut.ogg", ogg[:-50], audio={"quality": 1})
+        self.write("flipped.ogg", ogg[:500] + bytes(20) + ogg[520:], audio={"quality": 1})
         self.write("cut.wav", wave()[:-500])
         self.write("header.wav", wave()[:30])
         self.write("open.wav", wave()[:40] + bytes(4) + wave()[44:])
@@ -210,11 +252,13 @@ class AudioTest(ToolTest):
         expected = {
             "cut.flac": "cut short|damaged",
             "flipped.flac": "damaged",
+            "cut.ogg": "cut short",
+            "flipped.ogg": "checksum",
             "cut.wav": "declares 22050 bytes of samples and holds 21550",
             "header.wav": "damaged",
             "open.wav": "never closed",
             "empty.wav": "is empty",
-            "text.wav": "neither WAV nor FLAC",
+            "text.wav": "not WAV, FLAC or Ogg",
             "tag.flac": "LOOPSTART is 'soon'",
             "key.wav": "(?s)did you mean 'vorbis'.*did you mean 'quality'",
         }

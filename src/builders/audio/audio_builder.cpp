@@ -40,10 +40,10 @@ void Decode(const SoundFile& file, std::vector<float>& samples) {
   }
 }
 
-uint64_t CountFrames(std::string_view source, const SF_INFO& info, const Metadata& metadata) {
+uint64_t CountFrames(sdk::JobContext& context, const SF_INFO& info, const Metadata& metadata) {
   auto frames = static_cast<uint64_t>(info.frames);
   if (info.frames == SF_COUNT_MAX) {  // A FLAC that was written to a pipe does not say.
-    const SoundFile file(source);
+    const SoundFile file(context);
     const auto channels = static_cast<size_t>(info.channels);
     std::vector<float> samples(kFramesPerRead * channels);
     for (frames = 0; !samples.empty(); frames += samples.size() / channels) Decode(file, samples);
@@ -90,15 +90,14 @@ std::unique_ptr<Encoder> MakeEncoder(const Options& options, const Stream& strea
 
 // Throws OutOfReach only before it writes.
 void Convert(sdk::JobContext& context, const Options& options) {
-  const std::string_view source = context.Source();
-  Stream stream{.metadata = ReadMetadata(source), .serial = OggSerial(context.SourcePath())};
-  const SoundFile file(source);
+  Stream stream{.metadata = ReadMetadata(context), .serial = OggSerial(context.SourcePath())};
+  const SoundFile file(context);
   if (sf_command(file.Handle(), SFC_WAVEX_GET_AMBISONIC, nullptr, 0) == SF_AMBISONIC_B_FORMAT) {
     throw OutOfReach("its channels are ambisonic");
   }
   const auto channels = static_cast<size_t>(file.Info().channels);
   const auto rate = static_cast<uint32_t>(file.Info().samplerate);
-  const uint64_t frames = CountFrames(source, file.Info(), stream.metadata);
+  const uint64_t frames = CountFrames(context, file.Info(), stream.metadata);
 
   stream.channels = std::min(channels, options.max_channels);
   stream.rate = options.rate.value_or(std::min(rate, options.max_rate));
@@ -107,7 +106,7 @@ void Convert(sdk::JobContext& context, const Options& options) {
     throw std::runtime_error(fmt::format("cannot resample from {} Hz to {} Hz: the limit is a factor of {}",
                                          rate, stream.rate, kWidestRatio));
   }
-  Mixer mixer(channels, stream.channels, stream.metadata.speakers);
+  Mixer mixer(channels, stream.channels, stream.metadata.speakers, stream.metadata.in_ogg_order);
   Resampler resampler(rate, stream.rate, stream.channels);
   stream.frames = resampler.Scale(frames);
   MovePositions(context, stream.metadata, frames, resampler);
@@ -137,16 +136,19 @@ void Convert(sdk::JobContext& context, const Options& options) {
 class AudioBuilder : public sdk::Builder {
  public:
   sdk::BuilderInfo Info() const override {
-    MediaKind kind = AudioKind();
-    return {kind.name,
-            fmt::format("1, {}, {}, {}", sf_version_string(), soxr_version(), OggEncoderVersions()),
-            std::move(kind.patterns)};
+    return AudioKind().Info(
+        fmt::format("2, {}, {}, {}", sf_version_string(), soxr_version(), OggEncoderVersions()));
   }
 
   void CreateJobs(sdk::PlanContext& context) const override {
-    if (!AudioKind().needed(context)) return context.Decline();
+    if (!NeedsAudioBuilder(context)) return context.Decline();
     const std::optional<Options> options = ReadOptions(context);
     if (!options) return;
+    // libsndfile would guess the length of many an MP3, and stop there.
+    if (HasExtension(context.SourcePath(), ".mp3")) {
+      context.Warning({}, OutOfReach("assetc does not decode MP3; save it as WAV, FLAC or Ogg").what());
+      return context.Decline();
+    }
 
     const bool is_ogg = options->format == Format::kVorbis || options->format == Format::kOpus;
     const char* extension = !is_ogg ? ".wav" : options->format == Format::kOpus ? ".opus" : ".ogg";
@@ -154,7 +156,7 @@ class AudioBuilder : public sdk::Builder {
     sdk::Job job;
     job.products.push_back({.extension = HasExtension(context.SourcePath(), extension) ? "" : extension});
     job.microseconds = is_ogg ? 2000 + samples / 10 : 300 + samples / 100;
-    job.memory_bytes = context.SourceSize() + 4 * kBytesPerWrite;
+    job.memory_bytes = 8 * kBytesPerWrite;
     context.AddJob(std::move(job));
   }
 

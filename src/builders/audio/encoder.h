@@ -11,8 +11,6 @@
 
 namespace assetc::builders::audio {
 
-inline constexpr uint32_t kOpusRate = 48000;
-
 // What an encoder will be given. The positions in `metadata` are at this rate.
 struct Stream {
   uint32_t rate = 0;

@@ -7,7 +7,8 @@
 #include <cmath>
 #include <map>
 
-#include "builders/common/little_endian.h"
+#include "builders/audio/ogg_headers.h"
+#include "builders/common/byte_order.h"
 #include "builders/common/out_of_reach.h"
 #include "builders/common/text.h"
 
@@ -30,10 +31,11 @@ std::string_view From(std::string_view bytes, uint64_t offset) {
   return bytes.substr(std::min<uint64_t>(offset, bytes.size()));
 }
 
-uint64_t LoadBig(std::string_view bytes, size_t offset, size_t size) {
-  uint64_t value = 0;
-  for (const char byte : From(bytes, offset).substr(0, size)) value = value << 8 | static_cast<uint8_t>(byte);
-  return value;
+// As much of it as the source has.
+std::string SourcePart(sdk::JobContext& context, uint64_t offset, uint64_t size) {
+  std::string part(std::min(size, context.SourceSize() - std::min(offset, context.SourceSize())), '\0');
+  context.ReadSource(offset, part);
+  return part;
 }
 
 std::string UpToNul(std::string_view text) { return AsUtf8(text.substr(0, text.find('\0'))); }
@@ -43,45 +45,57 @@ bool StartsWithChunkId(std::string_view bytes) {
          std::ranges::all_of(bytes.substr(0, 4), [](char c) { return c >= ' ' && c <= '~'; });
 }
 
-// Takes a chunk's body off the front of `rest`, and its padding, which some writers leave out.
-std::string_view TakeChunk(std::string_view& rest, uint64_t size) {
-  const std::string_view body = From(rest, 8).substr(0, size);
-  rest = From(rest, 8 + body.size());
-  if (size % 2 != 0 && !StartsWithChunkId(rest)) rest = From(rest, 1);
-  return body;
+// A chunk of an odd size is padded, but some writers leave that out. `after` follows its body.
+size_t PaddingOf(uint64_t size, std::string_view after) {
+  return size % 2 != 0 && !StartsWithChunkId(after) ? 1 : 0;
 }
 
 class MetadataReader {
  public:
-  void ReadWave(std::string_view file) {
+  explicit MetadataReader(sdk::JobContext& context) : context_(context) {}
+
+  // These three are given where the sound starts in the source.
+  void ReadWave(uint64_t start) {
     std::optional<uint64_t> long_data_size;
-    for (std::string_view rest = From(file, 12); StartsWithChunkId(rest);) {
-      const std::string_view id = rest.substr(0, 4);
-      const uint64_t size = id == "data" && long_data_size ? *long_data_size : LoadLittle(rest, 4);
-      const std::string_view body = TakeChunk(rest, size);
+    std::string head;
+    for (uint64_t at = start + 12; StartsWithChunkId(head = SourcePart(context_, at, 8));) {
+      const std::string id = head.substr(0, 4);
+      const uint64_t size = id == "data" && long_data_size ? *long_data_size : LoadLittle(head, 4);
+      const uint64_t left = context_.SourceSize() - at - 8;
+      const std::string body = id == "data" ? "" : SourcePart(context_, at + 8, size);
+      at += 8 + std::min(size, left);
+      const std::string next = SourcePart(context_, at, 8);
+      at += PaddingOf(size, next);
       if (id == "ds64") long_data_size = LoadLittle<uint64_t>(body, 8);
-      if (id == "data") CheckDataSize(size, body.size(), rest);
+      if (id == "data") CheckDataSize(size, left, next);
       if (id == "fmt ") ReadFormat(body);
       if (id == "fact" && padded_blocks_) metadata_.frames = LoadLittle(body, 0);
       ReadChunk(id, body);
     }
   }
 
-  void ReadFlac(std::string_view file) {
+  void ReadFlac(uint64_t start) {
     constexpr int kApplication = 2;
     constexpr int kComments = 4;
-    rate_ = LoadBig(file, kFlacStreamInfo + 10, 3) >> 4;
-    bool last = false;
-    for (std::string_view rest = From(file, 4); !last && rest.size() >= 4;) {
-      const int type = rest[0] & 0x7F;
-      const std::string_view body = rest.substr(4, LoadBig(rest, 1, 3));
-      last = (rest[0] & 0x80) != 0;
-      rest = From(rest, 4 + body.size());
+    rate_ = LoadBig(SourcePart(context_, start + kFlacStreamInfo + 10, 3), 0, 3) >> 4;
+    std::string head;
+    for (uint64_t at = start + 4; (head = SourcePart(context_, at, 4)).size() == 4;) {
+      const int type = head[0] & 0x7F;
+      const std::string body = SourcePart(context_, at + 4, LoadBig(head, 1, 3));
+      at += 4 + body.size();
       if (type == kComments) ReadComments(body);
       // `flac --keep-foreign-metadata` stores each chunk of a WAV so.
       if (type == kApplication && body.starts_with("riff"))
         ReadChunk(From(body, 4).substr(0, 4), From(body, 12));
+      if ((head[0] & 0x80) != 0) break;  // The last block.
     }
+  }
+
+  void ReadOgg(uint64_t start) {
+    const OggHeaders headers = ReadOggHeaders(context_, start);
+    rate_ = headers.rate;
+    metadata_.in_ogg_order = true;
+    ReadComments(headers.comments);
   }
 
   Metadata Finish() && {
@@ -95,13 +109,13 @@ class MetadataReader {
   }
 
  private:
+  // `present` bytes follow the header of the chunk, and `after` is the first few past those that it declares.
   static void CheckDataSize(uint64_t declared, uint64_t present, std::string_view after) {
     if (present < declared && declared < kUnknownWaveSize) {
       throw std::runtime_error(fmt::format(
           "the WAV is cut short: it declares {} bytes of samples and holds {}", declared, present));
     }
-    if (declared == 0 && after.size() >= 8 &&
-        (!StartsWithChunkId(after) || LoadLittle(after, 4) > after.size())) {
+    if (declared == 0 && after.size() >= 8 && (!StartsWithChunkId(after) || LoadLittle(after, 4) > present)) {
       throw std::runtime_error("the WAV was never closed: it holds samples, but its header declares none");
     }
   }
@@ -142,7 +156,9 @@ class MetadataReader {
   void ReadList(std::string_view rest) {
     while (StartsWithChunkId(rest)) {
       const std::string_view id = rest.substr(0, 4);
-      const std::string_view body = TakeChunk(rest, LoadLittle(rest, 4));
+      const std::string_view body = rest.substr(8, LoadLittle(rest, 4));
+      rest.remove_prefix(8 + body.size());
+      rest = From(rest, PaddingOf(body.size(), rest));
       if (id == "labl") labels_[LoadLittle(body, 0)] = UpToNul(From(body, 4));
       for (const auto& [info, name] : kInfoTags) {
         if (id == info) metadata_.tags.emplace_back(name, UpToNul(body));
@@ -175,7 +191,7 @@ class MetadataReader {
     } else if (plain == "WAVEFORMATEXTENSIBLECHANNELMASK") {
       const std::string_view digits = From(value, 2);
       std::from_chars(digits.data(), digits.data() + digits.size(), metadata_.speakers, 16);
-    } else {
+    } else if (plain != "METADATABLOCKPICTURE" && plain != "COVERART") {
       metadata_.tags.emplace_back(std::move(name), std::move(value));
     }
   }
@@ -198,6 +214,7 @@ class MetadataReader {
     return static_cast<uint64_t>(std::llround(is_time ? total * static_cast<double>(rate_) : total));
   }
 
+  sdk::JobContext& context_;
   Metadata metadata_;
   std::map<uint32_t, std::string> labels_;
   std::optional<uint64_t> loop_start_, loop_length_, loop_end_;
@@ -205,34 +222,41 @@ class MetadataReader {
   bool padded_blocks_ = false;
 };
 
-std::string_view SkipId3(std::string_view file) {
-  if (!file.starts_with("ID3")) return file;
+// The size of the ID3 tag that `head` starts with, or 0.
+uint64_t Id3Size(std::string_view head) {
+  if (!head.starts_with("ID3")) return 0;
   uint64_t size = 0;
-  for (const char byte : From(file, 6).substr(0, 4)) size = size << 7 | (static_cast<uint8_t>(byte) & 0x7FU);
-  return From(file, 10 + size);
+  for (const char byte : From(head, 6).substr(0, 4)) size = size << 7 | (static_cast<uint8_t>(byte) & 0x7FU);
+  return 10 + size;
+}
+
+[[noreturn]] void RefuseContainer(std::string_view head) {
+  constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
+      {"FORM", "AIFF"},    {"RIFX", "big-endian WAV"}, {"riff", "Wave64"}, {"\xFF\xFB", "MP3"},
+      {"\xFF\xFA", "MP3"}, {"\xFF\xF3", "MP3"},        {"\xFF\xE3", "MP3"}};
+  for (const auto& [magic, name] : kOthers) {
+    if (head.starts_with(magic)) throw OutOfReach(fmt::format("despite its name, the file is {}", name));
+  }
+  throw std::runtime_error("the file is not WAV, FLAC or Ogg");
 }
 
 }  // namespace
 
-Metadata ReadMetadata(std::string_view file) {
-  if (file.empty()) throw std::runtime_error("the file is empty");
-  file = SkipId3(file);
-  MetadataReader reader;
-  if (file.starts_with("fLaC")) {
-    reader.ReadFlac(file);
-    return std::move(reader).Finish();
+Metadata ReadMetadata(sdk::JobContext& context) {
+  if (context.SourceSize() == 0) throw std::runtime_error("the file is empty");
+  const uint64_t start = Id3Size(SourcePart(context, 0, 10));
+  const std::string head = SourcePart(context, start, 12);
+  MetadataReader reader(context);
+  if (head.starts_with("fLaC")) {
+    reader.ReadFlac(start);
+  } else if (head.starts_with("OggS")) {
+    reader.ReadOgg(start);
+  } else if ((head.starts_with("RIFF") || head.starts_with("RF64")) && From(head, 8) == "WAVE") {
+    reader.ReadWave(start);
+  } else {
+    RefuseContainer(head);
   }
-  if ((file.starts_with("RIFF") || file.starts_with("RF64")) && From(file, 8).starts_with("WAVE")) {
-    reader.ReadWave(file);
-    return std::move(reader).Finish();
-  }
-  constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
-      {"OggS", "Ogg"},     {"FORM", "AIFF"},    {"RIFX", "big-endian WAV"}, {"riff", "Wave64"},
-      {"\xFF\xFB", "MP3"}, {"\xFF\xFA", "MP3"}, {"\xFF\xF3", "MP3"},        {"\xFF\xE3", "MP3"}};
-  for (const auto& [magic, name] : kOthers) {
-    if (file.starts_with(magic)) throw OutOfReach(fmt::format("despite its name, the file is {}", name));
-  }
-  throw std::runtime_error("the file is neither WAV nor FLAC");
+  return std::move(reader).Finish();
 }
 
 uint64_t EstimateSamples(std::string_view head, uint64_t size) {
@@ -241,6 +265,7 @@ uint64_t EstimateSamples(std::string_view head, uint64_t size) {
     const uint64_t samples = (fields & ((uint64_t{1} << 36) - 1)) * ((fields >> 41 & 7) + 1);
     return samples > 0 ? samples : size;
   }
+  if (head.starts_with("OggS")) return size * 6;
   const size_t format = head.find("fmt ");
   const uint64_t bits = format == std::string_view::npos ? 0 : LoadLittle<uint16_t>(head, format + 22);
   return size * 8 / (bits > 0 ? bits : 16);

@@ -1,5 +1,7 @@
-// What a WAV or FLAC file holds beside its samples. libsndfile shows only part of it.
+// What a WAV, FLAC or Ogg file holds beside its samples. libsndfile shows only part of it.
 #pragma once
+
+#include <assetc/builder.h>
 
 #include <cstdint>
 #include <optional>
@@ -25,6 +27,7 @@ struct Marker {
 };
 
 inline constexpr uint32_t kMiddleC = 60;
+inline constexpr uint32_t kOpusRate = 48000;
 
 struct Metadata {
   std::vector<Loop> loops;
@@ -32,6 +35,7 @@ struct Metadata {
   std::vector<std::pair<std::string, std::string>> tags;  // Vorbis comments, with upper-case names.
   uint32_t root_note = kMiddleC;
   uint32_t speakers = 0;           // A WAV channel mask, or 0 for the usual layout.
+  bool in_ogg_order = false;       // Else the channels are in the order of the mask's bits.
   std::optional<uint64_t> frames;  // The true length, where the last block of a codec is padded.
 };
 
@@ -41,7 +45,7 @@ inline constexpr std::pair<std::string_view, std::string_view> kInfoTags[] = {
     {"ICMT", "COMMENT"}, {"ICRD", "DATE"},   {"IGNR", "GENRE"}, {"ITRK", "TRACKNUMBER"}};
 
 // Throws for a file that is broken, and OutOfReach for a sound in another container or codec.
-Metadata ReadMetadata(std::string_view file);
+Metadata ReadMetadata(sdk::JobContext& context);
 
 // The samples of all channels in a file of `size` bytes that starts with `head`, roughly.
 uint64_t EstimateSamples(std::string_view head, uint64_t size);

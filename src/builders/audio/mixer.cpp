@@ -64,15 +64,20 @@ std::vector<float> DownmixGains(size_t from, size_t to, uint32_t speakers) {
 
 }  // namespace
 
-Mixer::Mixer(size_t from, size_t to, uint32_t speakers) : from_(from), to_(to) {
+Mixer::Mixer(size_t from, size_t to, uint32_t speakers, bool from_ogg_order) : from_(from), to_(to) {
   if (from > kMostChannels) {
     throw OutOfReach(fmt::format("it has {} channels, and assetc converts up to {}", from, kMostChannels));
   }
-  if (from <= 2 || speakers == 0) speakers = kLayouts[from - 1].speakers;
+  if (from <= 2 || speakers == 0 || from_ogg_order) speakers = kLayouts[from - 1].speakers;
   if (to < from) {
     gains_ = DownmixGains(from, to, speakers);
   } else if (from > 2) {
     gains_ = OggOrderGains(from, speakers);
+  }
+  if (!from_ogg_order) return;
+  const std::vector<float> by_speaker = gains_;
+  for (size_t at = 0; at < gains_.size(); ++at) {
+    gains_[at] = by_speaker[at / from * from + kLayouts[from - 1].ogg_order[at % from]];
   }
 }
 

@@ -12,7 +12,7 @@ class Mixer {
  public:
   // `to` is `from`, 1 or 2. `speakers` is a WAV channel mask, or 0. Throws OutOfReach for a layout that has
   // no counterpart.
-  Mixer(size_t from, size_t to, uint32_t speakers);
+  Mixer(size_t from, size_t to, uint32_t speakers, bool from_ogg_order);
 
   // Interleaved frames. The result lives until the next call.
   std::span<const float> Process(std::span<const float> samples);

@@ -1,6 +1,6 @@
 #include "builders/audio/options.h"
 
-#include "builders/audio/encoder.h"
+#include "builders/audio/metadata.h"
 #include "builders/common/settings.h"
 
 namespace assetc::builders::audio {

@@ -5,9 +5,20 @@
 #include <stdexcept>
 #include <string>
 
+#include "builders/audio/metadata.h"
+
 namespace assetc::builders::audio {
 
-SoundFile::SoundFile(std::string_view bytes) : bytes_(bytes), size_(std::ssize(bytes)) { Open(SFM_READ); }
+SoundFile::SoundFile(sdk::JobContext& context)
+    : context_(&context), size_(static_cast<sf_count_t>(context.SourceSize())) {
+  Open(SFM_READ);
+  // Positions in Opus count at 48 kHz, but libsndfile would decode at the rate that the encoder was given.
+  if (int rate = kOpusRate;
+      (info_.format & SF_FORMAT_SUBMASK) == SF_FORMAT_OPUS && info_.samplerate != rate) {
+    sf_command(handle_, SFC_SET_ORIGINAL_SAMPLERATE, &rate, sizeof rate);
+    sf_command(handle_, SFC_GET_CURRENT_SF_INFO, &info_, sizeof info_);
+  }
+}
 
 SoundFile::SoundFile(const SF_INFO& info, Sink sink) : sink_(std::move(sink)), info_(info) {
   Open(SFM_WRITE);
@@ -24,9 +35,13 @@ void SoundFile::Open(int mode) {
   };
   io.read = [](void* to, sf_count_t count, void* self) {
     auto& file = *static_cast<SoundFile*>(self);
-    const size_t from = std::min(static_cast<size_t>(file.offset_), file.bytes_.size());
-    count =
-        static_cast<sf_count_t>(file.bytes_.copy(static_cast<char*>(to), static_cast<size_t>(count), from));
+    if (file.context_ == nullptr) return sf_count_t{0};
+    try {
+      count = static_cast<sf_count_t>(file.context_->ReadSource(
+          static_cast<uint64_t>(file.offset_), {static_cast<char*>(to), static_cast<size_t>(count)}));
+    } catch (...) {
+      count = 0;  // It must not pass through C. The context has kept it, and fails the job with it.
+    }
     file.offset_ += count;
     return count;
   };

@@ -1,6 +1,7 @@
-// libsndfile over bytes in memory.
+// libsndfile, reading a job's source or writing to a function.
 #pragma once
 
+#include <assetc/builder.h>
 #include <sndfile.h>
 
 #include <cstdint>
@@ -13,8 +14,8 @@ class SoundFile {
  public:
   using Sink = std::function<void(uint64_t offset, std::string_view bytes)>;
 
-  // For reading. Throws if libsndfile refuses the bytes, which must outlive this object.
-  explicit SoundFile(std::string_view bytes);
+  // For reading. Throws if libsndfile refuses the source.
+  explicit SoundFile(sdk::JobContext& context);
   // For writing. The sink is called from C, so it must not throw.
   SoundFile(const SF_INFO& info, Sink sink);
   SoundFile(const SoundFile&) = delete;
@@ -27,7 +28,7 @@ class SoundFile {
  private:
   void Open(int mode);
 
-  std::string_view bytes_;
+  sdk::JobContext* context_ = nullptr;
   Sink sink_;
   sf_count_t size_ = 0;
   sf_count_t offset_ = 0;

@@ -6,7 +6,7 @@
 
 #include "builders/audio/encoder.h"
 #include "builders/audio/sound_file.h"
-#include "builders/common/little_endian.h"
+#include "builders/common/byte_order.h"
 #include "builders/common/out_of_reach.h"
 
 namespace assetc::builders::audio {

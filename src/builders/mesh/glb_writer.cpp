@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "builders/common/little_endian.h"
+#include "builders/common/byte_order.h"
 
 namespace assetc::builders::mesh {
 namespace {

@@ -6,7 +6,7 @@
 #include <deque>
 #include <set>
 
-#include "builders/common/little_endian.h"
+#include "builders/common/byte_order.h"
 #include "builders/common/out_of_reach.h"
 #include "builders/mesh/gltf_checks.h"
 #include "builders/mesh/uri.h"

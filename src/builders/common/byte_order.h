@@ -1,4 +1,4 @@
-// Unsigned integers in the byte order of RIFF and GLB.
+// Unsigned integers in either byte order.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +16,15 @@ T LoadLittle(std::string_view bytes, size_t offset) {
     value |= uint64_t{static_cast<uint8_t>(bytes[offset + i])} << (8 * i);
   }
   return static_cast<T>(value);
+}
+
+// Of up to `size` bytes, as far as there are any.
+inline uint64_t LoadBig(std::string_view bytes, size_t offset, size_t size) {
+  uint64_t value = 0;
+  for (size_t i = offset; i < offset + size && i < bytes.size(); ++i) {
+    value = value << 8 | static_cast<uint8_t>(bytes[i]);
+  }
+  return value;
 }
 
 template <typename T = uint32_t>
