@@ -5,7 +5,7 @@ import struct
 import zlib
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from ktx2 import Texture
 from project import ProjectTest, encode, photo
@@ -88,6 +88,20 @@ class Decoding(ProjectTest):
             "misnamed.png": encode(self.rgb, "JPEG"),
         }
         self.check(files, pillow_pixels, within=1)
+
+    def test_a_photo_is_turned_as_its_exif_orientation_says(self):
+        files = {}
+        for orientation in range(1, 9):
+            for order, mark in (("<", b"II"), (">", b"MM")):
+                entries = struct.pack(order + "HHI4sHHIHH", 0x10F, 2, 2, b"a", 0x112, 3, 1, orientation, 0)
+                exif = b"Exif\0\0" + mark + struct.pack(order + "HIH", 42, 8, 2) + entries + bytes(4)
+                path = f"{orientation}{mark.decode()}.jpg"
+                self.write(path, files.setdefault(path, encode(self.rgb, "JPEG", exif=exif)))
+        turned = {path: "EXIF orientation" for path in files if path[0] != "1"}
+        self.assert_says(self.messages("desktop", "warning"), turned)
+        for path, file in files.items():
+            upright = ImageOps.exif_transpose(Image.open(io.BytesIO(file))).convert("RGBA")
+            self.assert_pixels(self.texture(path).pixels(), np.array(upright), within=1)
 
     def test_bmps_and_tgas(self):
         files = {f"{mode}.bmp": encode(self.rgb.convert(mode), "BMP") for mode in ("1", "L", "P", "RGB")}

@@ -21,6 +21,7 @@ FORMATS = {
     29: "rgb8 srgb",
     37: "rgba8",
     43: "rgba8 srgb",
+    70: "r16",
     131: "bc1",
     132: "bc1 srgb",
     137: "bc3",

@@ -15,9 +15,10 @@ FORMATS = {
     "rgba8": ("R8G8B8A8_SRGB", 1, 4, 1, [(RED, 8), (GREEN, 8), (BLUE, 8), (ALPHA | LINEAR, 8)]),
     "rgb8": ("R8G8B8_SRGB", 1, 3, 1, [(RED, 8), (GREEN, 8), (BLUE, 8)]),
     "rgb565": ("R5G6B5_UNORM_PACK16", 1, 2, 1, [(BLUE, 5), (GREEN, 6), (RED, 5)]),
-    "rgba4444": ("R4G4B4A4_UNORM_PACK16", 1, 2, 1, [(ALPHA | LINEAR, 4), (BLUE, 4), (GREEN, 4), (RED, 4)]),
-    "rgba5551": ("R5G5B5A1_UNORM_PACK16", 1, 2, 1, [(ALPHA | LINEAR, 1), (BLUE, 5), (GREEN, 5), (RED, 5)]),
+    "rgba4444": ("R4G4B4A4_UNORM_PACK16", 1, 2, 1, [(ALPHA, 4), (BLUE, 4), (GREEN, 4), (RED, 4)]),
+    "rgba5551": ("R5G5B5A1_UNORM_PACK16", 1, 2, 1, [(ALPHA, 1), (BLUE, 5), (GREEN, 5), (RED, 5)]),
     "a8": ("R8_UNORM", 1, 1, 1, [(RED, 8)]),
+    "r16": ("R16_UNORM", 1, 2, 1, [(RED, 16)]),
     "bc1": ("BC1_RGB_SRGB_BLOCK", 4, 8, 128, [(0, 64)]),
     "bc3": ("BC3_SRGB_BLOCK", 4, 16, 130, [(ALPHA | LINEAR, 64), (0, 64)]),
     "bc4": ("BC4_UNORM_BLOCK", 4, 8, 131, [(0, 64)]),
@@ -43,7 +44,7 @@ class Containers(ProjectTest):
         vulkan, side, block_bytes, model, samples = FORMATS[name]
         self.assertEqual(container["format"], "VK_FORMAT_" + vulkan)
         keys = ("typeSize", "pixelWidth", "pixelHeight", "pixelDepth", "layerCount", "faceCount")
-        self.assertEqual([container[key] for key in keys], [2 if "PACK16" in vulkan else 1, 37, 10, 0, 0, 1])
+        self.assertEqual([container[key] for key in keys], [2 if "16" in vulkan else 1, 37, 10, 0, 0, 1])
 
         sizes = [(37, 10), (18, 5), (9, 2), (4, 1), (2, 1), (1, 1)]
         lengths = [
@@ -60,7 +61,7 @@ class Containers(ProjectTest):
 
         (descriptor,) = container["dataFormatDescriptor"]
         self.assertEqual(descriptor["colorModel"], model)
-        self.assertEqual(descriptor["transferFunction"], 1 if name in ("a8", "bc4", "bc5") else 2)
+        self.assertEqual(descriptor["transferFunction"], 1 if name in ("a8", "r16", "bc4", "bc5") else 2)
         self.assertEqual(descriptor["texelBlockDimension"], [side - 1, side - 1, 0, 0])
         self.assertEqual(descriptor["bytesPlane"], [block_bytes] + [0] * 7)
         offset = 0
@@ -71,5 +72,6 @@ class Containers(ProjectTest):
             )
             offset += bits
 
-        swizzle = {"a8": {"KTXswizzle": "111r"}, "bc4": {"KTXswizzle": "rrr1"}}.get(name, {})
+        order = {"a8": "111r", "r16": "rrr1", "bc4": "rrr1"}.get(name)
+        swizzle = {"KTXswizzle": order} if order else {}
         self.assertEqual(container["keyValue"], {"KTXorientation": "rd", "KTXwriter": "assetc"} | swizzle)

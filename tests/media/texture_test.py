@@ -239,6 +239,20 @@ class Defaults(ProjectTest):
         self.assertEqual(self.texture("glow.png").format, "r8")
         self.assert_pixels(self.texture("glow.png").pixels()[..., 0], glow[..., 3])
 
+    def test_a_16_bit_height_map_keeps_its_bits(self):
+        heights = np.random.default_rng(4).integers(0, 65536, (160, 256), np.uint16)
+        self.write("island.png", heights)
+        self.write("fog.png", heights, texture={"usage": "color", "compress": True})
+        self.write("widened.png", filled(2, 1, (0x12, 0, 0, 255)), texture={"format": "r16"})
+        for platform in ("mcu", "mobile", "desktop"):
+            self.build(platform)
+            texture = self.texture("island.png")
+            self.assertEqual((texture.format, texture.levels[0]), ("r16", heights.astype("<u2").tobytes()))
+        halved = np.frombuffer(texture.levels[1], "<u2").reshape(80, 128)
+        np.testing.assert_allclose(halved, heights.reshape(80, 2, 128, 2).mean(axis=(1, 3)), 0, 0.5)
+        self.assertEqual(self.texture("fog.png").format, "bc1 srgb")
+        self.assertEqual(self.texture("widened.png").levels, [b"\x12" * 4, b"\x12" * 2])
+
     def test_a_name_alone_does_not_make_color_into_data(self):
         formats = {"walk_n.png": "bc1 srgb", "button_normal.png": "bc1 srgb", "sheet_metal.png": "bc1 srgb"}
         formats |= {"Box_metallicRoughness.png": "bc1", "BRICK_ORM_2K.PNG": "bc1"}

@@ -30,7 +30,9 @@ std::string DataFormatDescriptor(const FormatInfo& format, bool srgb) {
   std::string samples;
   for (const FormatSample& sample : format.samples) {
     if (sample.bits == 0) break;
-    const int qualifier = srgb && sample.channel == FormatSample::kAlpha ? kSampleIsLinear : 0;
+    // KTX2 wants the samples just as the VkFormat defines them, and only the _SRGB ones have this flag.
+    const bool is_srgb_format = srgb && format.vk_srgb != format.vk_linear;
+    const int qualifier = is_srgb_format && sample.channel == FormatSample::kAlpha ? kSampleIsLinear : 0;
     AppendWords<uint16_t>(samples, sample.offset);
     AppendWords<uint8_t>(samples, sample.bits - 1, sample.channel | qualifier);
     // Its position in the block, then the values that stand for 0 and for 1.

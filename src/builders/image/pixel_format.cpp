@@ -13,6 +13,7 @@ std::span<const FormatInfo> AllFormats() {
       {"rgba5551", 6, 6, 1, 2, true, kRgba, {{{kAlpha, 0, 1}, {2, 1, 5}, {1, 6, 5}, {0, 11, 5}}}},
       // Few readers know Vulkan's own A8, and all know R8.
       {"a8", 9, 0, 1, 1, true, kRgba, {{{0, 0, 8}}}, "111r"},
+      {"r16", 70, 0, 1, 2, false, kRgba, {{{0, 0, 16}}}, "rrr1"},
       {"bc1", 131, 132, 4, 8, false, kBc1, {{{0, 0, 64}}}},
       {"bc3", 137, 138, 4, 16, true, kBc3, {{{kAlpha, 0, 64}, {0, 64, 64}}}},
       {"bc4", 139, 0, 4, 8, false, kBc4, {{{0, 0, 64}}}, "rrr1"},

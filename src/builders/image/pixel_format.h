@@ -17,6 +17,7 @@ enum class PixelFormat : uint8_t {
   kRgba4444,
   kRgba5551,
   kA8,
+  kR16,
   kBc1,
   kBc3,
   kBc4,

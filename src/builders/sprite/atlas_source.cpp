@@ -46,7 +46,7 @@ std::optional<NineSlice> SidecarNineSlice(sdk::Context& context, const std::stri
   for (const char* suffix : {".assetinfo", ".data"}) {
     const std::string path = image + suffix;
     const std::optional<std::string_view> text = context.Read(path);
-    if (!text || !Trim(sdk::WithoutBom(*text)).starts_with('{')) continue;
+    if (!text || sdk::OpeningCharacter(*text) != '{') continue;
     const std::optional<sdk::Value> sidecar = context.ParseJson(*text, path);
     return sidecar ? ReadNineSlice((*sidecar)["settings"]["nine_slice"], "nine_slice", size) : std::nullopt;
   }

@@ -44,6 +44,11 @@ bool StaysLossless(TextureUsage usage, const Image& image, ImageTraits traits) {
 
 }  // namespace
 
+bool KeepsSixteenBits(const TextureSettings& settings) {
+  if (settings.format) return settings.format == PixelFormat::kR16;
+  return settings.compress != true && settings.usage.value_or(TextureUsage::kData) == TextureUsage::kData;
+}
+
 TextureUsage ChooseUsage(const TextureSettings& settings, std::string_view path, const Image& image,
                          ImageTraits traits) {
   if (settings.usage) return *settings.usage;

@@ -8,6 +8,9 @@
 
 namespace assetc::builders {
 
+// For an opaque image of 16-bit grey, such as a height map.
+bool KeepsSixteenBits(const TextureSettings& settings);
+
 TextureUsage ChooseUsage(const TextureSettings& settings, std::string_view path, const Image& image,
                          ImageTraits traits);
 PixelFormat ChooseFormat(const TextureSettings& settings, TextureUsage usage, const Image& image,

@@ -46,6 +46,34 @@ bool HasMips(const TextureSettings& settings) {
   return settings.mips.value_or(settings.preset != TexturePreset::kMcu);
 }
 
+// What the settings and the image have decided.
+struct Storage {
+  PixelFormat format;
+  TextureUsage usage;
+  bool opaque;
+};
+
+void WriteLevels(sdk::JobContext& context, std::string_view product, Image image,
+                 const TextureSettings& settings, Storage storage) {
+  const auto [format, usage, opaque] = storage;
+  while (std::max(image.Width(), image.Height()) > settings.max_size)
+    image = HalveImage(context, image, usage);
+
+  const Encoding encoding{format, usage == TextureUsage::kColor, settings.quality};
+  const bool is_compressed = InfoOf(format).IsCompressed();
+  const bool hides_color = encoding.is_color && !opaque && InfoOf(format).has_alpha;
+  if (usage == TextureUsage::kNormal && is_compressed) NormalizeImage(context, image);
+
+  Ktx2File file(format, encoding.is_color, image.Size(), HasMips(settings));
+  for (size_t level = 0; level < file.LevelCount(); ++level) {
+    if (level > 0) image = HalveImage(context, image, usage);
+    // The first level of a plain format keeps every pixel of the source, hidden or not.
+    if (hides_color && (level > 0 || is_compressed)) SpreadVisibleColor(context, image);
+    EncodeLevel(context, image, encoding, file.Level(level));
+  }
+  context.Write(product, file.Bytes());
+}
+
 }  // namespace
 
 sdk::Job EstimateTextureJob(const TextureSettings& settings, size_t pixels, uint64_t file_bytes) {
@@ -82,6 +110,11 @@ sdk::Job PlanSourceTexture(sdk::PlanContext& context, const TextureSettings& set
     if (!settings.passes_through) WarnOfCopy(context, header);
     return {.products = {{.copy_source = true}}};
   }
+  if (header.is_turned) {
+    context.Warning({},
+                    "turned upright by its EXIF orientation, which many 3D tools ignore; save it without "
+                    "that tag, the way up that it is meant");
+  }
   sdk::Job job = EstimateTextureJob(settings, header.size.Area(), context.SourceSize());
   job.products.push_back({.extension = ".ktx2"});
   return job;
@@ -94,6 +127,10 @@ void WriteSourceTexture(sdk::JobContext& context, const TextureSettings& setting
     WarnOfCopy(context, header);
     return context.CopySource("");
   }
+  if (header.is_wide_grey && KeepsSixteenBits(settings)) {
+    return WriteLevels(context, "", DecodeWideGrey(context.Source(), context), settings,
+                       {PixelFormat::kR16, TextureUsage::kWideData, true});
+  }
   WriteTexture(context, "", DecodeImage(context.Source(), context.SourcePath(), context), settings);
 }
 
@@ -101,29 +138,18 @@ void WriteTexture(sdk::JobContext& context, std::string_view product, Image imag
                   const TextureSettings& settings) {
   ApplyChromaKey(context, image, settings);
   const ImageTraits traits = SurveyImage(context, image);
-  const TextureUsage usage = ChooseUsage(settings, context.SourcePath(), image, traits);
+  TextureUsage usage = ChooseUsage(settings, context.SourcePath(), image, traits);
   const PixelFormat format = ChooseFormat(settings, usage, image, traits);
   FitAlphaToFormat(context, image, traits, format);
-  while (std::max(image.Width(), image.Height()) > settings.max_size)
-    image = HalveImage(context, image, usage);
-
-  const Encoding encoding{format, usage == TextureUsage::kColor, settings.quality};
-  const bool is_compressed = InfoOf(format).IsCompressed();
-  const bool hides_color = encoding.is_color && !traits.opaque && InfoOf(format).has_alpha;
-  if (usage == TextureUsage::kNormal && is_compressed) NormalizeImage(context, image);
-
-  Ktx2File file(format, encoding.is_color, image.Size(), HasMips(settings));
-  for (size_t level = 0; level < file.LevelCount(); ++level) {
-    if (level > 0) image = HalveImage(context, image, usage);
-    // The first level of a plain format keeps every pixel of the source, hidden or not.
-    if (hides_color && (level > 0 || is_compressed)) SpreadVisibleColor(context, image);
-    EncodeLevel(context, image, encoding, file.Level(level));
+  if (format == PixelFormat::kR16) {
+    ChangePixels(context, image, [](Pixel pixel) { return Red(pixel) * 0x101; });
+    usage = TextureUsage::kWideData;
   }
-  context.Write(product, file.Bytes());
+  WriteLevels(context, product, std::move(image), settings, {format, usage, traits.opaque});
 }
 
 std::string TextureCompilerVersion() {
-  return fmt::format("2, astcenc {}, {}", AstcLibraryVersion(), DecoderVersions());
+  return fmt::format("3, astcenc {}, {}", AstcLibraryVersion(), DecoderVersions());
 }
 
 }  // namespace assetc::builders

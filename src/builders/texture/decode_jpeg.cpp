@@ -10,6 +10,7 @@
 #include <jerror.h>
 
 #include "builders/texture/decoders.h"
+#include "builders/texture/orientation.h"
 
 namespace assetc::builders {
 namespace {
@@ -34,17 +35,23 @@ class JpegReader {
       jpeg_create_decompress(&state_);
       state_.progress = &progress_;
       jpeg_mem_src(&state_, reinterpret_cast<const unsigned char*>(file_.data()), file_.size());
+      jpeg_save_markers(&state_, JPEG_APP0 + 1, UINT16_MAX);
       jpeg_read_header(&state_, TRUE);
     });
     const Extent size{state_.image_width, state_.image_height};
     if (errors_.msg_code == JERR_SOF_UNSUPPORTED) return {size, "a lossless or hierarchical JPEG"};
     if (state_.data_precision == 12) return {size, "a 12-bit JPEG"};
     if (!ok) Fail();
-    return {size};
+    // XMP has the same marker as EXIF.
+    for (auto* app1 = state_.marker_list; app1 != nullptr && orientation_.IsUpright(); app1 = app1->next) {
+      orientation_ = Orientation::FromExif({reinterpret_cast<const char*>(app1->data), app1->data_length});
+    }
+    return {.size = orientation_.Turned(size), .is_turned = !orientation_.IsUpright()};
   }
 
   Image Decode() {
-    Image image(ReadHeader().size);
+    ReadHeader();
+    Image image({state_.image_width, state_.image_height});
     const bool has_inks = state_.num_components == 4;
     state_.out_color_space = has_inks ? JCS_CMYK : JCS_EXT_RGBA;
     const bool ok = Try([&] {
@@ -58,7 +65,7 @@ class JpegReader {
     if (has_inks) {
       for (Pixel& pixel : image.Pixels()) pixel = FromInks(state_.saw_Adobe_marker ? pixel : ~pixel);
     }
-    return image;
+    return orientation_.Turned(std::move(image));
   }
 
  private:
@@ -101,6 +108,7 @@ class JpegReader {
 
   std::string_view file_;
   const sdk::Context* context_;
+  Orientation orientation_;
   jpeg_decompress_struct state_{};
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};

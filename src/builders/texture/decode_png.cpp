@@ -5,6 +5,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "builders/common/byte_order.h"
 #include "builders/texture/decoders.h"
 
 namespace assetc::builders {
@@ -31,17 +32,11 @@ PngReader OpenPng(std::string_view file, spng_ihdr& header) {
   return reader;
 }
 
-uint32_t BigEndianAt(std::string_view bytes, size_t offset) {
-  uint32_t number = 0;
-  for (const char byte : bytes.substr(offset, 4)) number = number << 8 | static_cast<uint8_t>(byte);
-  return number;
-}
-
 // Whether test(chunk) holds for some whole chunk. A chunk is given from its type to its CRC.
 template <typename Test>
 bool AnyPngChunk(std::string_view file, Test test) {
   for (size_t at = 8; at + 12 <= file.size();) {
-    const size_t end = at + 12 + BigEndianAt(file, at);
+    const size_t end = at + 12 + LoadBig(file, at, 4);
     if (end > file.size()) break;
     if (test(file.substr(at + 4, end - at - 4))) return true;
     at = end;
@@ -51,7 +46,7 @@ bool AnyPngChunk(std::string_view file, Test test) {
 
 bool HasWrongCrc(std::string_view chunk) {
   const size_t size = chunk.size() - 4;
-  return libdeflate_crc32(0, chunk.data(), size) != BigEndianAt(chunk, size);
+  return libdeflate_crc32(0, chunk.data(), size) != LoadBig(chunk, size, 4);
 }
 
 // stb_image on libdeflate takes under half of libspng's time, for the files that it may be trusted with. It
@@ -62,13 +57,36 @@ bool SuitsQuickDecoder(std::string_view file, const spng_ihdr& header) {
          file.size() <= 5 * kQuickPngPixels && !AnyPngChunk(file, HasWrongCrc);
 }
 
+// `format` is one of libspng's that has four bytes to a pixel.
+Image DecodePngRows(spng_ctx* reader, const spng_ihdr& header, spng_format format,
+                    const sdk::Context& context) {
+  CheckPng(spng_decode_image(reader, nullptr, 0, format, SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE));
+  Image image({header.width, header.height});
+  // An interlaced file comes back to each row several times.
+  int status = 0;
+  for (spng_row_info next{}; status == 0 && (status = spng_get_row_info(reader, &next)) == 0;) {
+    StopIfCancelled(context);
+    const std::span<Pixel> row = image.Row(next.row_num);
+    status = spng_decode_row(reader, row.data(), row.size_bytes());
+  }
+  if (status != SPNG_EOI) CheckPng(status);
+  // The checksum of the last pixels is read with what follows them. Nothing else there matters.
+  if (spng_decode_chunks(reader) == SPNG_ECHUNK_CRC) CheckPng(SPNG_ECHUNK_CRC);
+  return image;
+}
+
 }  // namespace
 
 ImageHeader ReadPngHeader(std::string_view file) {
   spng_ihdr header{};
   OpenPng(file, header);
-  const bool animated = AnyPngChunk(file, [](std::string_view chunk) { return chunk.starts_with("acTL"); });
-  return {{header.width, header.height}, animated ? "an animated PNG" : ""};
+  const auto has = [&](std::string_view type) {
+    return AnyPngChunk(file, [&](std::string_view chunk) { return chunk.starts_with(type); });
+  };
+  return {.size = {header.width, header.height},
+          .unsupported = has("acTL") ? "an animated PNG" : "",
+          .is_wide_grey =
+              header.color_type == SPNG_COLOR_TYPE_GRAYSCALE && header.bit_depth == 16 && !has("tRNS")};
 }
 
 Image DecodePng(std::string_view file, const sdk::Context& context) {
@@ -77,20 +95,13 @@ Image DecodePng(std::string_view file, const sdk::Context& context) {
   if (SuitsQuickDecoder(file, header)) {
     if (std::optional<Image> image = TryDecodePngAtOnce(file)) return std::move(*image);
   }
-  CheckPng(spng_decode_image(reader.get(), nullptr, 0, SPNG_FMT_RGBA8,
-                             SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE));
-  Image image({header.width, header.height});
-  // An interlaced file comes back to each row several times.
-  int status = 0;
-  for (spng_row_info next{}; status == 0 && (status = spng_get_row_info(reader.get(), &next)) == 0;) {
-    StopIfCancelled(context);
-    const std::span<Pixel> row = image.Row(next.row_num);
-    status = spng_decode_row(reader.get(), row.data(), row.size_bytes());
-  }
-  if (status != SPNG_EOI) CheckPng(status);
-  // The checksum of the last pixels is read with what follows them. Nothing else there matters.
-  if (spng_decode_chunks(reader.get()) == SPNG_ECHUNK_CRC) CheckPng(SPNG_ECHUNK_CRC);
-  return image;
+  return DecodePngRows(reader.get(), header, SPNG_FMT_RGBA8, context);
+}
+
+Image DecodeWideGrey(std::string_view file, const sdk::Context& context) {
+  spng_ihdr header{};
+  const PngReader reader = OpenPng(file, header);
+  return DecodePngRows(reader.get(), header, SPNG_FMT_GA16, context);
 }
 
 }  // namespace assetc::builders

@@ -45,6 +45,8 @@ void EncodePixels(std::span<const Pixel> pixels, PixelFormat format, uint8_t* ou
       return StorePacked<5, 5, 5, 1>(pixels, out);
     case PixelFormat::kA8:
       return StorePixels<1>(pixels, out, [](Pixel pixel) { return Alpha(pixel); });
+    case PixelFormat::kR16:
+      return StorePixels<2>(pixels, out, [](Pixel pixel) { return pixel; });
     default:
       std::memcpy(out, pixels.data(), pixels.size_bytes());
   }

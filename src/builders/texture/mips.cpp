@@ -111,6 +111,8 @@ void HalveRow(const Image& image, const std::vector<Taps>& columns, const Taps& 
       out[x] = MakePixel(encode(0), encode(1), encode(2), RoundToByte(alpha));
     } else if (usage == TextureUsage::kNormal) {
       out[x] = UnitNormal(mean[0], mean[1], mean[2], RoundToByte(alpha));
+    } else if (usage == TextureUsage::kWideData) {
+      out[x] = static_cast<Pixel>(std::lrint(mean[0] + 256 * mean[1]));
     } else {
       out[x] =
           MakePixel(RoundToByte(mean[0]), RoundToByte(mean[1]), RoundToByte(mean[2]), RoundToByte(alpha));

@@ -10,7 +10,8 @@
 namespace assetc::builders {
 
 enum class TexturePreset : uint8_t { kGeneric, kDesktop, kMobile, kMcu };
-enum class TextureUsage : uint8_t { kColor, kNormal, kData };
+// kWideData is one channel of 16 bits, in the place of a Pixel's red and green. No setting names it.
+enum class TextureUsage : uint8_t { kColor, kNormal, kData, kWideData };
 enum class AstcQuality : uint8_t { kFastest, kFast, kMedium, kThorough };
 
 struct TextureSettings {
