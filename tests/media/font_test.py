@@ -1,6 +1,7 @@
 """Glyph atlases, metrics and kerning, against what Pillow draws and measures."""
 
 import os
+import struct
 from pathlib import Path
 from unittest import mock
 
@@ -76,6 +77,16 @@ class Fonts(ProjectTest):
             for pair in (a + b for a in "AFLTVfr." for b in "ATVaio,."):
                 shift = font.getlength(pair, features=["-liga"]) - sum(map(font.getlength, pair))
                 self.assertAlmostEqual(kerning.get(pair, 0), shift, delta=0.05, msg=pair)
+
+    def test_a_collection_gives_its_first_font(self):
+        font = bytearray(TRUETYPE.read_bytes())
+        for entry in range(12, 12 + 16 * font[5], 16):  # Each table moves down by the collection's header.
+            struct.pack_into(">I", font, entry + 8, struct.unpack_from(">I", font, entry + 8)[0] + 16)
+        self.write("many.TTC", struct.pack(">4s3I", b"ttcf", 0x10000, 1, 16) + font, font={"sizes": 20})
+        self.write("one.ttf", TRUETYPE.read_bytes(), font={"sizes": 20})
+        self.build("generic")
+        for key in ("glyphs", "kerning"):
+            self.assertEqual(self.record("many.TTC#20")[key], self.record("one.ttf#20")[key])
 
     def test_mono_hinting_gives_only_black_and_white(self):
         self.write("body.ttf", TRUETYPE.read_bytes(), font={"sizes": [12], "hinting": "mono"})

@@ -9,7 +9,7 @@ inline MediaKind FontKind() {
   const auto needed = [](sdk::Context& context) {
     return !context.Settings("font").IsNull() || !context.Settings("fontSettings").IsNull();
   };
-  return {"font", "ASSETC_BUILDER_FONT", {"*.ttf", "*.otf"}, needed, {"fontSettings"}};
+  return {"font", "ASSETC_BUILDER_FONT", {"*.ttf", "*.otf", "*.ttc", "*.otc"}, needed, {"fontSettings"}};
 }
 
 std::unique_ptr<sdk::Builder> MakeFontBuilder();

@@ -18,13 +18,14 @@ struct KernedCharacter {
   hb_script_t script;  // HB_SCRIPT_COMMON for digits and punctuation, which pair with every script.
 };
 
-// Han and Hangul sit in equal squares, and their millions of pairs are not worth trying.
+// Han, Hangul and the icons of the private use areas, which have no script, sit in equal squares. Their
+// millions of pairs are not worth trying.
 std::vector<KernedCharacter> KernedCharacters(hb_font_t* font, std::span<const char32_t> codes) {
   std::vector<KernedCharacter> characters;
   for (const char32_t code : codes) {
     const hb_script_t script = hb_unicode_script(hb_unicode_funcs_get_default(), code);
-    if (script == HB_SCRIPT_HAN || script == HB_SCRIPT_HANGUL || script == HB_SCRIPT_INHERITED ||
-        hb_script_get_horizontal_direction(script) == HB_DIRECTION_RTL) {
+    if (script == HB_SCRIPT_HAN || script == HB_SCRIPT_HANGUL || script == HB_SCRIPT_UNKNOWN ||
+        script == HB_SCRIPT_INHERITED || hb_script_get_horizontal_direction(script) == HB_DIRECTION_RTL) {
       continue;
     }
     hb_codepoint_t glyph = 0;
