@@ -269,6 +269,14 @@ class MeshTest(ToolTest):
         ours = self.assimp_triangles(self.saved("utf-8.obj", ".glb"))
         self.assertEqual(ours, self.assimp_triangles("assets/utf-8.obj"))
 
+    def test_a_textured_face_without_coordinates_gets_some_as_gltf_requires(self):
+        self.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv +1 0 0\nv 0 1 0\nf 1 2 3\nusemtl wall\nf 1/ 3// 2\n")
+        self.write("a.mtl", "newmtl wall\nmap_Kd wall.dds\n")
+        self.write("wall.dds", "DDS ")
+        self.build("desktop")
+        primitives = self.model("a.obj").json["meshes"][0]["primitives"]
+        self.assertEqual([list(p["attributes"]) for p in primitives], [["POSITION"], ["POSITION", "TEXCOORD_0"]])
+
     def test_smoothing_groups_become_normals(self):
         roof = TRIANGLE + "v 0 0 1\ns 1\nf 1 2 3\ns {}\nf 1 3 4\n"
         self.write("smooth.obj", roof.format(1))

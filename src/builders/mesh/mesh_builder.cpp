@@ -57,7 +57,7 @@ std::optional<uint64_t> PlanObj(sdk::PlanContext& context, sdk::Product& product
                                     .position = material.position});
     }
   }
-  return context.SourceSize() / 2;
+  return context.SourceSize() * 3 / 4;
 }
 
 std::optional<uint64_t> PlanGltf(sdk::PlanContext& context, sdk::Product& product) {
@@ -95,8 +95,7 @@ std::optional<Model> Load(sdk::JobContext& context) {
 class MeshBuilder : public sdk::Builder {
  public:
   sdk::BuilderInfo Info() const override {
-    MediaKind kind = MeshKind();
-    return {kind.name, fmt::format("1, meshoptimizer {}", MESHOPTIMIZER_VERSION), std::move(kind.patterns)};
+    return MeshKind().Info(fmt::format("2, meshoptimizer {}", MESHOPTIMIZER_VERSION));
   }
 
   void CreateJobs(sdk::PlanContext& context) const override {

@@ -32,5 +32,7 @@ MtlLibraries ReadMtlLibraries(sdk::Context& context, std::string_view obj_text);
 
 // Adds a material and its textures, and returns its index. With no statements it is plain white.
 size_t AddMaterial(Value& json, std::string_view name, const Mtl& mtl);
+// Of a material that AddMaterial made.
+bool HasTextures(const Value& material);
 
 }  // namespace assetc::builders::mesh

@@ -1,11 +1,12 @@
 // An MTL material in glTF's terms. What those cannot say is in extras.mtl, which has every statement.
 #include <fmt/core.h>
 
+#include <charconv>
 #include <cmath>
 
+#include "builders/common/text.h"
 #include "builders/mesh/model.h"
 #include "builders/mesh/mtl.h"
-#include "builders/mesh/obj_parser.h"
 #include "builders/mesh/uri.h"
 #include "builders/scan/scanners.h"
 
@@ -14,9 +15,13 @@ namespace {
 
 std::vector<double> LeadingNumbers(std::string_view words) {
   std::vector<double> numbers;
-  while (const std::optional<double> number = ParseReal(TakeWavefrontWord(words))) {
-    if (!std::isfinite(*number)) break;
-    numbers.push_back(*number);
+  while (!words.empty()) {
+    std::string_view word = TakeWavefrontWord(words);
+    if (word.starts_with('+')) word.remove_prefix(1);
+    double number = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) break;
+    numbers.push_back(number);
   }
   return numbers;
 }
@@ -134,6 +139,11 @@ size_t AddMaterial(Value& json, std::string_view name, const Mtl& mtl) {
     Append(Member(material, "extras"), "mtl", std::move(entry));
   }
   return Append(json, "materials", std::move(material));
+}
+
+bool HasTextures(const Value& material) {
+  return !material["pbrMetallicRoughness"]["baseColorTexture"].IsNull() ||
+         !material["emissiveTexture"].IsNull() || !material["normalTexture"].IsNull();
 }
 
 }  // namespace assetc::builders::mesh

@@ -33,7 +33,9 @@ class ObjParser {
     while (at_ != end_ && IsBlank(*at_)) ++at_;
     if (at_ == end_) return false;
     if (*at_ != '#') {
-      Read(Word());
+      const std::string_view keyword = FindWord() ? WordAt(at_) : std::string_view(at_, 0);
+      at_ += keyword.size();
+      Read(keyword);
     } else if (RestOfLine().starts_with("#MRGB")) {
       throw OutOfReach("it keeps its vertex colours in #MRGB comments");
     }
@@ -110,17 +112,19 @@ class ObjParser {
 
   size_t ReadNumbers(std::string_view keyword, size_t fewest, size_t most) {
     size_t count = 0;
-    for (std::string_view word; !(word = Word()).empty(); ++count) {
-      if (count == most)
-        throw ObjFault{word.data(), fmt::format("'{}' takes at most {} numbers", keyword, most)};
-      const std::optional<double> number = ParseReal(word);
+    for (; FindWord(); ++count) {
+      if (count == most) throw ObjFault{at_, fmt::format("'{}' takes at most {} numbers", keyword, most)};
+      double number = 0;
+      const auto [next, error] = std::from_chars(*at_ == '+' ? at_ + 1 : at_, end_, number);
       // Exporters write such a normal for a face with no area, and it is replaced later.
-      const bool finite = number && std::abs(*number) <= FLT_MAX;
-      if (!finite && !(number && keyword == "vn")) {
+      const bool finite = std::abs(number) <= FLT_MAX;
+      if (error != std::errc() || !EndsWord(next) || (!finite && keyword != "vn")) {
+        const std::string_view word = WordAt(at_);
         const char* hint = word.find(',') != std::string_view::npos ? "; OBJ takes a decimal point" : "";
-        throw ObjFault{word.data(), fmt::format("'{:.40}' is not a finite number{}", word, hint)};
+        throw ObjFault{at_, fmt::format("'{:.40}' is not a finite number{}", word, hint)};
       }
-      numbers_[count] = finite ? static_cast<float>(*number) : 0;
+      numbers_[count] = finite ? static_cast<float>(number) : 0;
+      at_ = next;
     }
     if (count < fewest) throw ObjFault{keyword.data(), fmt::format("'{}' needs {} numbers", keyword, fewest)};
     return count;
@@ -130,8 +134,8 @@ class ObjParser {
     corners_.clear();
     bool has_uvs = true;
     bool has_normals = true;
-    for (std::string_view word; !(word = Word()).empty();) {
-      const Corner corner = ReadCorner(word);
+    while (FindWord()) {
+      const Corner corner = ReadCorner();
       has_uvs &= corner.uv != kNoIndex;
       has_normals &= corner.normal != kNoIndex;
       if (mode == Mode::kLines && corners_.size() >= 2) corners_.push_back(Corner(corners_.back()));
@@ -157,15 +161,14 @@ class ObjParser {
   }
 
   // V, V/T, V//N or V/T/N. A negative number counts back from the last one so far.
-  Corner ReadCorner(std::string_view word) {
+  Corner ReadCorner() {
     const size_t counts[] = {obj_.positions.size(), obj_.uvs.size(), obj_.normals.size()};
     uint32_t indices[] = {kNoIndex, kNoIndex, kNoIndex};
-    const char* at = word.data();
-    const char* const end = at + word.size();
-    for (size_t kind = 0; kind < 3 && at != end; ++kind) {
-      if (kind > 0 && (*at != '/' || ++at == end || *at == '/')) continue;
+    const char* at = at_;
+    for (size_t kind = 0; kind < 3; ++kind) {
+      if (kind > 0 && (at == end_ || *at != '/' || EndsWord(++at) || *at == '/')) continue;
       int32_t number = 0;
-      const auto [next, error] = std::from_chars(at, end, number);
+      const auto [next, error] = std::from_chars(at, end_, number);
       if (error != std::errc()) break;
       const int64_t absolute = number < 0 ? static_cast<int64_t>(counts[kind]) + number + 1 : number;
       if (absolute <= 0) {
@@ -176,21 +179,31 @@ class ObjParser {
       if (indices[kind] >= highest_[kind].number) highest_[kind] = {indices[kind] + 1, at};
       at = next;
     }
-    if (at != end) throw ObjFault{word.data(), fmt::format("'{:.40}' is not of the form V/T/N", word)};
+    if (!EndsWord(at)) throw ObjFault{at_, fmt::format("'{:.40}' is not of the form V/T/N", WordAt(at_))};
+    at_ = at;
     return {indices[0], indices[1], indices[2]};
   }
 
-  // The next word of this statement, or nothing. A backslash at the end of a line continues it.
-  std::string_view Word() {
-    while (true) {
-      while (at_ != end_ && IsBlank(*at_) && *at_ != '\n' && *at_ != '\r') ++at_;
-      if (at_ != end_ && *at_ == '#') RestOfLine();
-      const char* start = at_;
-      at_ = std::find_if(at_, end_, [](char c) { return IsBlank(c) || c == '\\'; });
-      if (at_ != start || at_ == end_ || *at_ != '\\') return {start, at_};
-      ++at_;
-      while (at_ != end_ && IsBlank(*at_)) ++at_;
+  // Moves to the next word of this statement, if it has one. A backslash at the end of a line continues it.
+  bool FindWord() {
+    while (at_ != end_ && *at_ != '\n' && *at_ != '\r') {
+      if (*at_ == '#') {
+        RestOfLine();
+      } else if (!EndsWord(at_)) {
+        return true;
+      } else if (*at_++ == '\\') {
+        at_ = std::find_if_not(at_, end_, IsBlank);
+      }
     }
+    return false;
+  }
+
+  bool EndsWord(const char* at) const { return at == end_ || IsBlank(*at) || *at == '\\'; }
+
+  std::string_view WordAt(const char* start) const {
+    const char* end = start;
+    while (!EndsWord(end)) ++end;
+    return {start, end};
   }
 
   std::string_view RestOfLine() {
@@ -223,13 +236,6 @@ std::string_view WithoutRemark(std::string_view line) {
   const std::string_view before = WithoutHashComment(line);
   const std::string_view comment = Trim(line.substr(before.size()));
   return comment.size() > 1 && comment[1] >= '0' && comment[1] <= '9' && !before.empty() ? line : before;
-}
-
-std::optional<double> ParseReal(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
 }
 
 std::optional<Obj> ParseObj(sdk::Context& context, std::string_view text) {

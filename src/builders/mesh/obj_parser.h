@@ -64,7 +64,4 @@ std::optional<Obj> ParseObj(sdk::Context& context, std::string_view text);
 // A trimmed line without its comment. In "Material #25", as 3ds Max writes names, there is none.
 std::string_view WithoutRemark(std::string_view line);
 
-// Nothing unless the whole word is a number.
-std::optional<double> ParseReal(std::string_view word);
-
 }  // namespace assetc::builders::mesh

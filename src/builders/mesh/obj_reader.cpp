@@ -151,13 +151,20 @@ class SceneBuilder {
   }
 
   void Add(const PartKey& key, Geometry geometry) {
+    const size_t material = Material(key.material);
+    // glTF requires the coordinates that a material's textures use.
+    if (!key.has_uvs && HasTextures(model_.json["materials"].Items()[material])) {
+      const size_t bytes = geometry.attributes.front().second.Count() * 2 * sizeof(float);
+      geometry.attributes.emplace_back("TEXCOORD_0",
+                                       Accessor{Component::kFloat, 2, 1, std::string(bytes, '\0')});
+    }
     Value primitive;
     for (auto& [name, accessor] : geometry.attributes) {
       Set(Member(primitive, "attributes"), name, model_.AddAccessor(std::move(accessor)));
     }
     Set(primitive, "indices", model_.AddAccessor(std::move(geometry.indices)));
     if (key.mode != Mode::kTriangles) Set(primitive, "mode", static_cast<int>(key.mode));
-    Set(primitive, "material", Material(key.material));
+    Set(primitive, "material", material);
 
     const size_t node = Node(key.object, key.group);
     std::optional<size_t> mesh = AsIndex(model_.json["nodes"].Items()[node]["mesh"]);
