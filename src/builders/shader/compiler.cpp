@@ -9,6 +9,8 @@
 #include <charconv>
 #include <set>
 
+#include "builders/shader/prepare.h"
+
 namespace assetc::builders::shader {
 namespace {
 
@@ -159,9 +161,7 @@ void Generate(const glslang::TIntermediate& tree, const Options& options, const 
 }  // namespace
 
 Compiled Compile(Files& files, const Options& options, EShLanguage stage, std::optional<Target> target) {
-  // Never finalized: the tables of built-in functions cost more than most shaders, and serve every build.
-  [[maybe_unused]] static const bool kStarted = glslang::InitializeProcess();
-
+  PrepareGlslang();
   const char* text = files.Main().text.data();
   const char* name = files.Main().path.c_str();
   const int size = static_cast<int>(files.Main().text.size());

@@ -16,9 +16,20 @@ std::optional<EShLanguage> FindStage(const Options& options, const File& file) {
   throw std::runtime_error(fmt::format("#pragma shader_stage names '{}', which is not a stage", file.stage));
 }
 
-Target DefaultTarget(EShLanguage stage) {
+bool WantsNewerSpirv(const Message& error) {
+  return error.text.find("requires SPIR-V 1.") != std::string::npos ||
+         error.text.find("targeted SPIR-V version") != std::string::npos;
+}
+
+// For the oldest Vulkan that has all that the shader uses.
+Compiled CompileForVulkan(Files& files, const Options& options, EShLanguage stage) {
   // Ray tracing and mesh stages, which follow compute in the enum, need SPIR-V 1.4.
-  return stage > EShLangCompute ? Target::kVulkan12 : Target::kVulkan10;
+  for (Target target = stage > EShLangCompute ? Target::kVulkan12 : Target::kVulkan10;;
+       target = static_cast<Target>(static_cast<int>(target) + 1)) {
+    Compiled compiled = Compile(files, options, stage, target);
+    if (target == Target::kVulkan13 || std::ranges::none_of(compiled.errors, WantsNewerSpirv))
+      return compiled;
+  }
 }
 
 // GLSL that ships as text needs its includes on the device.
@@ -62,10 +73,7 @@ const std::vector<Message>& RelevantErrors(const Compiled& spirv, const Compiled
 
 class ShaderBuilder : public sdk::Builder {
  public:
-  sdk::BuilderInfo Info() const override {
-    MediaKind kind = ShaderKind();
-    return {kind.name, "1, " + CompilerVersion(), std::move(kind.patterns)};
-  }
+  sdk::BuilderInfo Info() const override { return ShaderKind().Info("2, " + CompilerVersion()); }
 
   void CreateJobs(sdk::PlanContext& context) const override {
     if (!NeedsShaderBuilder(context)) return context.Decline();
@@ -105,7 +113,8 @@ class ShaderBuilder : public sdk::Builder {
     Files files(context, options->include_folders);
     const EShLanguage stage = FindStage(*options, files.Main()).value();
 
-    const Compiled spirv = Compile(files, *options, stage, options->target.value_or(DefaultTarget(stage)));
+    const Compiled spirv = options->target ? Compile(files, *options, stage, options->target)
+                                           : CompileForVulkan(files, *options, stage);
     // Whoever names a target wants SPIR-V or an error.
     if (spirv.errors.empty() || options->target) {
       ReportAll(context, spirv.errors);
