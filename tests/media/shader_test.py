@@ -35,6 +35,34 @@ class ShaderTest(ToolTest):
         )
         self.assert_reproducible()
 
+    def test_the_default_target_is_the_oldest_that_has_what_the_shader_uses(self):
+        self.write("plain.vert", VERTEX)
+        self.write(
+            "sum.comp",
+            "#version 450\n#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+            "layout(binding = 0) buffer B { float x; };\nvoid main() { x = subgroupAdd(x); }\n",
+        )
+        self.build("desktop")
+        self.assertIn("; Version: 1.0", self.spirv("plain.vert"))
+        self.assertIn("OpGroupNonUniformFAdd", self.spirv("sum.comp", "vulkan1.1"))
+
+    def test_built_in_functions_compile_as_glslang_itself_has_them_in_each_stage_and_version(self):
+        body = (
+            "#extension GL_GOOGLE_include_directive : enable\n"  # As assetc always has it.
+            "precision highp float; precision highp int;\nlayout(binding = 0) uniform highp sampler2D image;\n"
+            "layout(binding = 1) buffer B { vec4 v; uint n; };\nvoid main() {\n"
+            "v = textureLod(image, sin(v.xy), 0.) + texelFetch(image, ivec2(n), 0) + mix(v, fract(v), v.x);\n"
+            "n = packHalf2x16(v.xy) + atomicAdd(n, 1u) + uint(bitCount(n)); memoryBarrier(); OWN; }\n"
+        )
+        stages = {"vert": "v.x = float(gl_VertexIndex)", "frag": "v = dFdx(v)", "comp": "barrier()"}
+        for version in ("310 es", "430", "450", "460"):
+            for stage, own in stages.items():
+                self.write(f"{version}.{stage}", f"#version {version}\n" + body.replace("OWN", own))
+        self.build("desktop", "-j", "1")
+        for path in ("310 es.frag", "430.comp", "450.vert", "460.frag", "460.comp"):
+            self.tool("glslangValidator", "-V", f"assets/{path}", "-o", "theirs.spv")
+            self.assertEqual(self.product(path), (self.root / "theirs.spv").read_bytes(), path)
+
     def test_generic_includes_and_other_languages_are_copied_in_silence(self):
         self.write("a.vert", VERTEX)
         self.write("light.glsl", "float Light() { return 1.0; }\n")
@@ -70,7 +98,7 @@ class ShaderTest(ToolTest):
         self.assertIn("OpConstant %float 3\n", self.spirv("fx/a.frag"))
         needs = self.assetc("deps", "fx/a.frag", "-p", "desktop", "--kind", "source").decode()
         self.assertIn("lib/deep/b.glsl", needs)
-        self.assertNotIn("unused.glsl", needs)
+        self.assertNotRegex(needs, "unused.glsl|missing")
 
         self.write("lib/deep/b.glsl", "#pragma once\nconst float kValue = 4.0;")
         self.build("desktop")
