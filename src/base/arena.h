@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <vector>
+
+#include "base/lanes.h"
+#include "base/pages.h"
 
 namespace assetc::tool {
 
@@ -15,14 +17,16 @@ class Arena {
   // Aligned to 8 bytes, and never moved. Any thread may call these.
   char* Allocate(size_t size) {
     size = (size + 7) & ~size_t{7};
-    const std::lock_guard lock(mutex_);
-    if (size > left_) {
-      left_ = std::max(size, size_t{4096} << std::min<size_t>(blocks_.size(), 10));
-      next_ = blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(left_)).get();
-    }
-    left_ -= size;
-    next_ += size;
-    return next_ - size;
+    return lanes_.WithOwn([size](Blocks& own) {
+      if (size > own.left) {
+        own.left = std::max(size, size_t{4096} << std::min<size_t>(own.blocks.size(), 8));
+        own.next = own.blocks.emplace_back(std::make_unique_for_overwrite<char[]>(own.left)).get();
+        Populate(own.next, own.left);
+      }
+      own.left -= size;
+      own.next += size;
+      return own.next - size;
+    });
   }
 
   std::string_view Keep(std::string_view bytes) {
@@ -32,10 +36,13 @@ class Arena {
   }
 
  private:
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<char[]>> blocks_;
-  char* next_ = nullptr;
-  size_t left_ = 0;
+  struct Blocks {
+    std::vector<std::unique_ptr<char[]>> blocks;
+    char* next = nullptr;
+    size_t left = 0;
+  };
+
+  Lanes<Blocks> lanes_;
 };
 
 }  // namespace assetc::tool

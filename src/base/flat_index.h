@@ -21,6 +21,8 @@ class FlatIndex {
     return slots_[Probe(hash, matches)].row;
   }
 
+  void Prefetch(uint64_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
+
   // Adds `row` unless one `matches` already. Returns the row that is in the index afterwards.
   template <typename Matches>
   uint32_t Insert(uint64_t hash, uint32_t row, Matches matches) {

@@ -13,7 +13,6 @@ Attempt::Attempt(Workspace& workspace, Cache& cache, const Listing& listing, Com
 Attempt::~Attempt() {
   if (options_.dry || !cache_.Held()) return;
   Optionally([&] {
-    cache_.GetStore().Flush();
     for (Target& target : targets_) target.calls.Save(false);
     inputs.memo.Save(false);
   });
@@ -29,7 +28,6 @@ Compilation& Attempt::Compile(const Platform& platform, Ledger& ledger) {
 }
 
 void Attempt::Save(const std::function<void()>& meanwhile) {
-  // The store first, because the journals take its products on trust.
   cache_.GetStore().PrepareToRead();
   if (!options_.dry) inputs.memo.Save(true);
   workspace_.pool.ParallelFor(2, [&](size_t task) {

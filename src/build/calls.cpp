@@ -27,7 +27,7 @@ bool Calls::HasProducts(const Record& record) {
   Store& store = world_.cache.GetStore();
   bool has = true;
   ForEachStoredContent(record, [&](const Content& content) {
-    if (!(thorough_ ? store.ReadContent(content, [](std::string_view) {}) : store.Touch(content.hash)))
+    if (!(thorough_ ? store.ReadContent(content, [](std::string_view) {}) : store.Holds(content)))
       has = false;
   });
   return has;
@@ -84,17 +84,16 @@ const Record* Calls::Note(const Call& call, const Hash& key, const Record& recor
   return &Record::In(journal_.Put(call.slot, BytesOf(head), record.Bytes()).substr(sizeof head));
 }
 
-const Record* Calls::Keep(const Call& call, const Draft& draft) {
+const Record* Calls::Keep(const Call& call, const Draft& draft, Entries& store) {
   if (draft.transient || dry_) return &Record::In(unsaved_.Keep(Encode(draft).Bytes()));
   const Hash key = call.Key(world_.inputs.sources);
   const Record* record = Note(call, key, Encode(draft));
-  PutResult(world_.cache.GetStore(), key, *record);
+  PutResult(store, key, *record);
   return record;
 }
 
-Content Calls::KeepContent(std::string_view bytes) {
-  return dry_ ? Content{HashBytes(bytes), bytes.size(), Content::Place::kStore}
-              : world_.cache.GetStore().PutContent(bytes);
+Content Calls::KeepContent(std::string_view bytes, StoreBatch& batch) const {
+  return dry_ ? Content{HashBytes(bytes), bytes.size(), Content::Place::kStore} : batch.PutContent(bytes);
 }
 
 void Calls::TouchAll() {
@@ -104,7 +103,7 @@ void Calls::TouchAll() {
     const Record& record = Record::In(noted.substr(sizeof(Head)));
     store.Touch(key);
     if (!record.observations.empty()) store.Touch(ResultKey(key, record));
-    ForEachStoredContent(record, [&](const Content& content) { store.Touch(content.hash); });
+    ForEachStoredContent(record, [&](const Content& content) { store.Holds(content); });
   });
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "build/world.h"
+#include "cache/store_writers.h"
 
 namespace assetc::tool {
 
@@ -33,8 +34,8 @@ class Calls {
 
   // Records last as long as this object. Threads may work at once on different calls.
   const Record* Find(const Call& call, Miss* miss);
-  const Record* Keep(const Call& call, const Draft& draft);
-  Content KeepContent(std::string_view bytes);
+  const Record* Keep(const Call& call, const Draft& draft, Entries& store);
+  Content KeepContent(std::string_view bytes, StoreBatch& batch) const;
 
   // Marks each result in use, and its products, for the store's eviction.
   void TouchAll();

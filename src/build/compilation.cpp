@@ -13,7 +13,7 @@ Compilation::Compilation(const World& world_to_build, Calls& calls_to_use, Ledge
     : world(world_to_build),
       calls(calls_to_use),
       ledger(ledger_to_keep),
-      plans(PlanSources(world, calls, ledger)),
+      plans(PlanAllSources(world, calls, ledger, options.memory_budget)),
       catalog(world.inputs.sources, plans.records, world.workspace.pool, diagnostics),
       graph(catalog, world.workspace.pool),
       closure(graph, diagnostics),

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/trace.h"
 #include "build/attempt.h"
+#include "build/scheduler.h"
 #include "graph/suggest.h"
 #include "graph/walk.h"
 
@@ -201,7 +202,9 @@ void Inquire(Workspace& workspace, const Query& query, const std::function<void(
     Ledger ledger(false);
     // Dry, or the next build would find this one's results and could not say what had changed.
     Attempt attempt(workspace, cache.Get(), listing,
-                    {.run = {.execute = false}, .dry = true, .check_references = false});
+                    {.run = {.execute = false, .memory_budget = DefaultMemoryBudget()},
+                     .dry = true,
+                     .check_references = false});
     Compilation& compilation = attempt.Compile(platform, ledger);
     cache.GiveBack();  // Whoever reads the answer, such as a pager, may take its time.
     const TraceSpan span("answer");

@@ -221,9 +221,7 @@ const Record* ProcessJob(const World& world, Calls& calls, const Call& call, con
       if (run == kMaxRuns) throw InputChanged{*file};
       continue;
     }
-    const Record* record = calls.Keep(call, draft);
-    world.cache.GetStore().Flush();
-    return record;
+    return calls.Keep(call, draft, world.cache.GetStore());
   }
 }
 

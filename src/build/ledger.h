@@ -5,9 +5,11 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "base/hash.h"
+#include "base/lanes.h"
 
 namespace assetc::tool {
 
@@ -19,22 +21,20 @@ class Ledger {
 
   // Any thread may call it.
   void Add(const Hash& slot, std::string reason) {
+    if (!explain_) return slots_.WithOwn([&](std::vector<uint64_t>& own) { own.push_back(slot.low); });
     const std::lock_guard lock(mutex_);
-    if (explain_) {
-      reasons_.emplace(slot.low, std::move(reason));
-    } else {
-      slots_.push_back(slot.low);
-    }
+    reasons_.emplace(slot.low, std::move(reason));
   }
 
   // Until this is called, Find knows only the calls that were explained. The stages flag the others.
   void StartOver() {
-    for (const uint64_t slot : slots_) reasons_.emplace(slot, "");
-    slots_.clear();
+    slots_.ForEach([&](std::vector<uint64_t>& slots) {
+      for (const uint64_t slot : std::exchange(slots, {})) reasons_.emplace(slot, "");
+    });
   }
 
   void Clear() {
-    slots_.clear();
+    slots_.ForEach([](std::vector<uint64_t>& slots) { slots.clear(); });
     reasons_.clear();
   }
 
@@ -47,7 +47,7 @@ class Ledger {
  private:
   bool explain_;
   std::mutex mutex_;
-  std::vector<uint64_t> slots_;
+  Lanes<std::vector<uint64_t>> slots_;
   std::unordered_map<uint64_t, std::string> reasons_;
 };
 

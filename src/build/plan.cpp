@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "base/trace.h"
 #include "build/context.h"
+#include "build/scheduler.h"
 #include "project/not_sources.h"
 
 namespace assetc::tool {
@@ -25,7 +28,7 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
   }
   void Decline() override { declined_ = true; }
 
-  const Draft& Run(const Chain& chain, const Treatment& treatment, Calls& calls) {
+  const Draft& Run(const Chain& chain, const Treatment& treatment, Calls& calls, StoreBatch& batch) {
     draft_.ships = treatment.ship;
     if (chain.empty()) Error({}, world_.workspace.registry.NoSuchBuilder(treatment.builder));
     bool secret = false;
@@ -40,7 +43,7 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
     if (secret || own_output) return Finish();
     for (size_t next = 0; declined_ && next < chain.size() && !Failed(); ++next) Offer(*chain[next]);
     CheckKeys();
-    Complete(treatment, calls);
+    Complete(treatment, calls, batch);
     return Finish();
   }
 
@@ -121,7 +124,7 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
     }
   }
 
-  void Complete(const Treatment& treatment, Calls& calls) {
+  void Complete(const Treatment& treatment, Calls& calls, StoreBatch& batch) {
     for (sdk::SourceDependency& dependency : draft_.source_dependencies) {
       if (dependency.by != sdk::SourceDependency::By::kGuid) dependency.target = Resolve(dependency.target);
     }
@@ -131,7 +134,7 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
         CompleteProduct(product, treatment);
         Content& content = draft_.contents.emplace_back();
         if (product.bytes) {
-          content = calls.KeepContent(*product.bytes);
+          content = calls.KeepContent(*product.bytes, batch);
         } else if (product.copy_source) {
           content = ContentOfSource();
           if (loaded_ && treatment.ship) world_.inputs.reader.Hold(source_, loaded_.Bytes());
@@ -152,7 +155,8 @@ Hash RecipeOf(const Chain& chain, const Treatment& treatment) {
   return hasher.Add(uint64_t{treatment.ship}).Finish();
 }
 
-const Record* PlanOne(const World& world, Calls& calls, Ledger& ledger, uint32_t source, uint8_t& ran) {
+const Record* PlanOne(const World& world, Calls& calls, Ledger& ledger, StoreBatch& batch, uint32_t source,
+                      uint8_t& ran) {
   const Sources& sources = world.inputs.sources;
   thread_local Chain chain;
   const Treatment treatment = world.settings.TreatmentOf(sources[source]);
@@ -165,47 +169,67 @@ const Record* PlanOne(const World& world, Calls& calls, Ledger& ledger, uint32_t
     call.parts[Call::kSource] = world.inputs.reader.HashOf(source, &loaded);
     if (const Record* known = calls.Find(call, ledger.Explains() ? &miss : nullptr)) return known;
   } catch (const Unreadable& error) {
-    return calls.Keep(call, PlanRecorder(world, source, {}).Fail(error.what()));
+    return calls.Keep(call, PlanRecorder(world, source, {}).Fail(error.what()), batch);
   }
   const TraceSpan job_span("CreateJobs", sources[source].path);
-  const Record* record =
-      calls.Keep(call, PlanRecorder(world, source, std::move(loaded)).Run(chain, treatment, calls));
+  const Record* record = calls.Keep(
+      call, PlanRecorder(world, source, std::move(loaded)).Run(chain, treatment, calls, batch), batch);
   ran = 1;
   ledger.Add(call.slot, std::move(miss.reason));
   return record;
 }
 
-}  // namespace
-
-void PlanSource(const World& world, Calls& calls, Ledger& ledger, uint32_t source, Plans& plans) {
-  plans.ran[source] = 0;
-  plans.records[source] = PlanOne(world, calls, ledger, source, plans.ran[source]);
+// A builder that parses a source holds it, a parsed form and the product.
+uint64_t MemoryToPlan(const World& world, uint32_t source) {
+  constexpr uint64_t kTimesTheSource = 6;
+  const Source& entry = world.inputs.sources[source];
+  Chain chain;
+  world.workspace.registry.ChainFor(entry.path, world.settings.TreatmentOf(entry).builder, chain);
+  const bool only_copied = chain.size() <= 1;
+  return only_copied || entry.stamp.size > sdk::kMaxTextBytes ? 0 : entry.stamp.size * kTimesTheSource;
 }
 
-Plans PlanSources(const World& world, Calls& calls, Ledger& ledger) {
+}  // namespace
+
+void PlanSources(const World& world, Calls& calls, Ledger& ledger, std::vector<uint32_t> chosen,
+                 uint64_t memory_budget, Plans& plans) {
   const TraceSpan span("plan");
   const Sources& sources = world.inputs.sources;
-  Plans plans{std::vector<const Record*>(sources.size()), std::vector<uint8_t>(sources.size())};
-  world.cache.GetStore().Expect(uint64_t{2} * sources.size());
-
-  // Large sources go first and singly, so that none is left to run alone at the end.
+  // Large sources go first and singly, so that none is left to run alone at the end. The rest go in runs.
   constexpr uint64_t kLargeBytes = uint64_t{1} << 20;
-  std::vector<uint32_t> large;
-  for (uint32_t source = 0; source < sources.size(); ++source) {
-    if (sources[source].stamp.size > kLargeBytes) large.push_back(source);
-  }
-  std::ranges::sort(large, std::greater(), [&](uint32_t source) { return sources[source].stamp.size; });
-  const size_t run = std::clamp<size_t>(sources.size() / world.workspace.pool.Size() / 64, 1, 256);
-  std::atomic<size_t> done = 0;
-  world.workspace.pool.ParallelFor(large.size() + (sources.size() + run - 1) / run, [&](size_t task) {
-    if (task < large.size()) return PlanSource(world, calls, ledger, large[task], plans);
-    const size_t begin = (task - large.size()) * run;
-    const size_t end = std::min<size_t>(begin + run, sources.size());
-    for (auto source = static_cast<uint32_t>(begin); source < end; ++source) {
-      if (sources[source].stamp.size <= kLargeBytes) PlanSource(world, calls, ledger, source, plans);
-    }
-    world.workspace.listener.Progress("reading", done += end - begin, sources.size());
+  const auto small = std::stable_partition(chosen.begin(), chosen.end(), [&](uint32_t source) {
+    return sources[source].stamp.size > kLargeBytes;
   });
+  const auto run =
+      static_cast<ptrdiff_t>(std::clamp<size_t>(chosen.size() / world.workspace.pool.Size() / 64, 1, 256));
+  std::vector<std::span<const uint32_t>> tasks;
+  std::vector<TaskCost> costs;
+  for (auto next = chosen.begin(); next != chosen.end(); next += std::ssize(tasks.back())) {
+    const bool large = next < small;
+    tasks.emplace_back(next, next + (large ? 1 : std::min(run, chosen.end() - next)));
+    costs.push_back(large ? TaskCost{sources[*next].stamp.size, MemoryToPlan(world, *next)} : TaskCost());
+  }
+  Store& store = world.cache.GetStore();
+  std::atomic<size_t> done = 0;
+  const Adjacency independent{std::vector<uint32_t>(tasks.size() + 1), {}};
+  RunTasks(costs, independent, memory_budget, world.workspace.pool, [&](uint32_t task) {
+    StoreBatch batch(store);
+    for (const uint32_t source : tasks[task]) {
+      ThrowIfInterrupted();
+      plans.ran[source] = 0;
+      plans.records[source] = PlanOne(world, calls, ledger, batch, source, plans.ran[source]);
+    }
+    batch.Commit();
+    world.workspace.listener.Progress("reading", done += tasks[task].size(), chosen.size());
+  });
+}
+
+Plans PlanAllSources(const World& world, Calls& calls, Ledger& ledger, uint64_t memory_budget) {
+  std::vector<uint32_t> all(world.inputs.sources.size());
+  std::iota(all.begin(), all.end(), 0);
+  Plans plans{std::vector<const Record*>(all.size()), std::vector<uint8_t>(all.size())};
+  world.cache.GetStore().Expect(uint64_t{2} * all.size());
+  PlanSources(world, calls, ledger, std::move(all), memory_budget, plans);
   return plans;
 }
 

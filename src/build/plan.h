@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "build/calls.h"
@@ -15,7 +14,9 @@ struct Plans {
   std::vector<uint8_t> ran;
 };
 
-Plans PlanSources(const World& world, Calls& calls, Ledger& ledger);
-void PlanSource(const World& world, Calls& calls, Ledger& ledger, uint32_t source, Plans& plans);
+// Large sources wait for each other where they would exceed `memory_budget` together.
+Plans PlanAllSources(const World& world, Calls& calls, Ledger& ledger, uint64_t memory_budget);
+void PlanSources(const World& world, Calls& calls, Ledger& ledger, std::vector<uint32_t> chosen,
+                 uint64_t memory_budget, Plans& plans);
 
 }  // namespace assetc::tool

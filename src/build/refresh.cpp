@@ -98,13 +98,15 @@ bool Refresher::Apply(const std::vector<uint32_t>& edited, PlatformReport& repor
   sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
   if (std::ranges::any_of(sources, [&](uint32_t source) { return entangled_[source]; })) return false;
 
-  std::atomic<bool> same_shape = true;
-  build.world.workspace.pool.ParallelFor(sources.size(), [&](size_t i) {
-    const Hash before = ShapeOf(build.plans.records[sources[i]]);
-    PlanSource(build.world, build.calls, build.ledger, sources[i], build.plans);
-    if (ShapeOf(build.plans.records[sources[i]]) != before) same_shape = false;
-  });
-  if (!same_shape) return false;
+  const auto shapes_of_plans = [&] {
+    std::vector<Hash> shapes;
+    shapes.reserve(sources.size());
+    for (const uint32_t source : sources) shapes.push_back(ShapeOf(build.plans.records[source]));
+    return shapes;
+  };
+  const std::vector<Hash> before = shapes_of_plans();
+  PlanSources(build.world, build.calls, build.ledger, sources, build.runner.MemoryBudget(), build.plans);
+  if (shapes_of_plans() != before) return false;
 
   std::vector<uint32_t> jobs;
   std::vector<Hash> shapes;

@@ -36,6 +36,7 @@ class JobRunner {
   // Lets a job that has ended be run anew.
   void Forget(uint32_t job);
 
+  uint64_t MemoryBudget() const { return options_.memory_budget; }
   State StateOf(uint32_t job) const { return states_[job]; }
   // The slot of the call that does a job's work: its source's CreateJobs, if the job is light.
   Hash SlotOf(uint32_t job) const;

@@ -59,7 +59,7 @@ void SourceReader::Settle(uint32_t source, const Hash& hash) {
   State& state = states_[source];
   if (state.known.load(std::memory_order_acquire) && state.hash == hash) return;
   const Source& entry = sources_[source];
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(mutexes_[source / 256 * 7 % mutexes_.size()]);
   if (!state.known) {
     state.changed = state.hash != hash;
     state.hash = hash;

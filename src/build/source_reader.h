@@ -1,6 +1,7 @@
 // Reads sources. Within a run each has one hash, and bytes are handed out only if they have it.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -73,7 +74,7 @@ class SourceReader {
   FileMemo& memo_;
   std::vector<File> roots_;
   std::vector<State> states_;
-  std::mutex mutex_;
+  std::array<std::mutex, 64> mutexes_;  // Neighbouring sources share one, since one thread reads them.
   Arena held_;
   std::atomic<size_t> held_bytes_{0};
 };

@@ -98,8 +98,7 @@ std::string_view Journal::Put(const Hash& key, std::string_view head, std::strin
   char* memory = arena_.Allocate(sizeof(Item) + head.size() + tail.size());
   const Item* item = new (memory) Item{key, head.size() + tail.size()};
   std::ranges::copy(tail, std::ranges::copy(head, memory + sizeof(Item)).out);
-  const std::lock_guard lock(mutex_);
-  added_[std::this_thread::get_id()].push_back(item);
+  added_.WithOwn([item](std::vector<const Item*>& own) { own.push_back(item); });
   return item->Value();
 }
 
@@ -124,8 +123,10 @@ void Journal::WriteBatches(const std::vector<const Item*>& items, const ByteSink
 void Journal::Save(bool complete) {
   const TraceSpan span("save journal");
   std::vector<const Item*> added;
-  for (const auto& [thread, run] : std::exchange(added_, {}))
+  added_.ForEach([&](std::vector<const Item*>& run) {
     added.insert(added.end(), run.begin(), run.end());
+    run.clear();
+  });
   const auto keeps = [&](size_t row) { return complete ? alive_[row] != 0 : bool{newest_[row]}; };
   std::vector<const Item*> items;
   bool append = std::exchange(saved_, true);

@@ -3,11 +3,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <mutex>
 #include <string>
 #include <string_view>
-#include <thread>
 #include <vector>
 
 #include "base/arena.h"
@@ -50,10 +47,8 @@ class Journal {
   std::vector<uint8_t> alive_;
   FlatIndex index_;
 
-  std::mutex mutex_;
   Arena arena_;
-  std::map<std::thread::id, std::vector<const Item*>>
-      added_;  // By thread, since each puts its keys in order.
+  Lanes<std::vector<const Item*>> added_;  // Each thread puts its keys in order.
   bool saved_ = false;
 };
 

@@ -136,7 +136,7 @@ void SharedCache::Fetch(std::span<Wanted> jobs, Store& store) {
   for (size_t i = 0; i < jobs.size(); ++i) {
     if (records[i].empty()) continue;
     ForEachStoredContent(Record::In(records[i]), [&](const Content& content) {
-      if (store.Touch(content.hash) || receivers.contains(content.hash)) return;
+      if (store.Holds(content) || receivers.contains(content.hash)) return;
       std::unique_ptr<ProductReceiver>& receiver = receivers[content.hash] =
           std::make_unique<ProductReceiver>(content, store);
       Transfer& transfer = transfers.emplace_back(Transfer{

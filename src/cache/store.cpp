@@ -5,23 +5,16 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <mutex>
 #include <set>
 
 #include "base/error.h"
+#include "cache/frame.h"
 
 namespace assetc::tool {
 namespace {
 
 using Place = StoreIndex::Place;
-using Slot = StoreIndex::Slot;
-
-constexpr size_t kMaxLoggedProduct = size_t{256} << 10;
-// Up to this size a read costs more in its system call than in its bytes. Larger ones would only fill the
-// mapping.
-constexpr size_t kMaxMappedProduct = size_t{4} << 10;
-constexpr size_t kLogBufferBytes = size_t{512} << 10;
-
-uint64_t EntryChecksum(const Hash& key, std::string_view bytes) { return HashShort(bytes) ^ key.high; }
 
 }  // namespace
 
@@ -29,26 +22,24 @@ Store::Store(std::string folder)
     : folder_(std::move(folder)),
       index_(folder_ + "/index"),
       log_(File::OpenToUpdate(folder_ + "/log")),
-      flushed_(log_.GetStamp().size),
-      clock_(static_cast<uint32_t>(++index_.GetHeader().clock)) {
-  if (std::exchange(index_.GetHeader().log_size, flushed_) <= flushed_) return;
-  // A run was killed before it wrote all that it had listed.
-  for (Slot& slot : index_.Slots()) {
-    if (slot.place == Place::kLog && slot.offset + slot.size > flushed_) slot.place = Place::kErased;
-  }
+      log_size_(log_.GetStamp().size),
+      clock_(static_cast<uint32_t>(++index_.GetHeader().clock)) {}
+
+Store::Slot Store::SlotFor(const Hash& key, std::string_view bytes) {
+  return {key, 0, bytes.size(), HashShort(bytes) ^ key.high, 0, Place::kLog, 0};
 }
 
-// If this fails, the next run finds the log short and drops those entries.
-Store::~Store() {
-  Optionally([&] { Flush(); });
-}
-
-std::optional<Slot> Store::Use(const Hash& key) {
-  const std::lock_guard lock(mutex_);
+std::optional<Store::Slot> Store::UseLocked(const Hash& key) {
   Slot* slot = index_.Find(key);
   if (slot == nullptr) return std::nullopt;
-  if (slot->used != clock_) slot->used = clock_;
-  return *slot;
+  const std::atomic_ref used(slot->used);
+  if (used.load(std::memory_order_relaxed) != clock_) used.store(clock_, std::memory_order_relaxed);
+  return Slot{key, slot->offset, slot->size, slot->checksum, clock_, slot->place, slot->compressed};
+}
+
+std::optional<Store::Slot> Store::Use(const Hash& key) {
+  const std::shared_lock lock(mutex_);
+  return UseLocked(key);
 }
 
 bool Store::Touch(const Hash& key) { return Use(key).has_value(); }
@@ -65,84 +56,108 @@ void Store::Erase(const Hash& key) {
   if (Slot* slot = index_.Find(key)) slot->place = Place::kErased;
 }
 
+bool Store::ReadLogged(const Slot& slot, std::string& bytes) {
+  const uint64_t end = log_size_;
+  if (slot.place != Place::kLog || slot.offset > end || slot.size > end - slot.offset) return false;
+  bytes.resize(slot.size);
+  bytes.resize(log_.ReadAt(slot.offset, bytes.data(), bytes.size()));
+  return SlotFor(slot.key, bytes).checksum == slot.checksum;
+}
+
 bool Store::Get(const Hash& key, std::string& bytes) {
-  std::unique_lock lock(mutex_);
-  Slot* found = index_.Find(key);
-  if (found == nullptr || found->place != Place::kLog) return false;
-  if (found->used != clock_) found->used = clock_;
-  const Slot slot = *found;
-  if (slot.offset >= flushed_) {
-    bytes.assign(pending_, std::min(slot.offset - flushed_, pending_.size()), slot.size);
-    lock.unlock();
-  } else {
-    const uint64_t size = std::min(slot.size, flushed_ - slot.offset);
-    lock.unlock();
-    bytes.resize(size);
-    bytes.resize(log_.ReadAt(slot.offset, bytes.data(), size));
-  }
-  if (EntryChecksum(key, bytes) == slot.checksum) return true;
+  const std::optional<Slot> slot = Use(key);
+  if (!slot) return false;
+  if (ReadLogged(*slot, bytes)) return true;
   Erase(key);
   return false;
 }
 
 void Store::Put(const Hash& key, std::string_view bytes) {
-  const uint64_t checksum = EntryChecksum(key, bytes);
-  const std::lock_guard lock(mutex_);
-  if (Slot* same = index_.Find(key); same != nullptr && same->checksum == checksum) {
-    same->used = clock_;
-    return;
-  }
-  const uint64_t offset = flushed_ + pending_.size();
-  pending_.append(bytes);
-  index_.GetHeader().log_size = offset + bytes.size();
-  index_.Put({key, offset, bytes.size(), checksum, clock_, Place::kLog});
-  if (pending_.size() >= kLogBufferBytes) FlushLocked();
+  Slot slot = SlotFor(key, bytes);
+  Append({&slot, 1}, bytes);
 }
 
-Content Store::PutContent(std::string_view bytes) {
-  if (bytes.size() > kMaxLoggedProduct) {
-    ContentWriter writer(*this);
-    writer.Write(bytes);
-    return writer.Finish();
-  }
-  const Content content{HashBytes(bytes), bytes.size(), Content::Place::kStore};
-  Put(content.hash, bytes);
-  return content;
-}
-
-bool Store::ReadContent(const Content& content, const ByteSink& sink) {
-  if (content.size <= kMaxLoggedProduct) {
-    const std::string_view log = mapped_log_.Bytes();
-    if (const std::optional<Slot> slot = Use(content.hash);
-        slot && slot->offset < log.size() && content.size <= kMaxMappedProduct) {
-      if (const std::string_view lying = log.substr(slot->offset, content.size);
-          HashBytes(lying) == content.hash) {
-        sink(lying);
-        return true;
+// The bytes are written before they are listed, so a kill leaves at most some that nothing points at.
+void Store::Append(std::span<Slot> slots, std::string_view bytes) {
+  if (slots.empty()) return;
+  std::string fewer;
+  size_t kept = 0;
+  uint64_t size = 0;
+  {
+    const std::shared_lock lock(mutex_);
+    for (const Slot& slot : slots) index_.Prefetch(slot.key);
+    for (size_t i = 0, at = 0; i < slots.size(); at += slots[i++].size) {
+      if (const std::optional<Slot> same = UseLocked(slots[i].key);
+          same && same->checksum == slots[i].checksum) {
+        if (kept == i) fewer = bytes.substr(0, at);
+        continue;
       }
+      if (kept < i) fewer += bytes.substr(at, slots[i].size);
+      slots[kept] = slots[i];
+      slots[kept++].offset = std::exchange(size, size + slots[i].size);
     }
+  }
+  if (kept == 0) return;
+  const uint64_t start = log_size_.fetch_add(size);
+  log_.WriteAt(start, kept < slots.size() ? fewer : bytes);
+  const std::lock_guard lock(mutex_);
+  for (Slot& slot : slots.first(kept)) {
+    slot.offset += start;
+    slot.used = clock_;
+    index_.Put(slot);
+  }
+}
+
+void Store::Adopt(const Content& content, AtomicFile& file, uint64_t size, bool compressed) {
+  const Hash key = KeyOf(content);
+  // Under the lock, or a writer of the same product in the other form could come between file and slot.
+  const std::lock_guard lock(mutex_);
+  file.CommitAs(PathOf(key));
+  const Slot* known = index_.Find(key);
+  if (known == nullptr || known->place != Place::kOwnFile) index_.GetHeader().own_file_bytes += size;
+  index_.Put({key, 0, size, 0, clock_, Place::kOwnFile, uint16_t{compressed}});
+}
+
+// The bytes as they lie. Those of a file are not checked.
+bool Store::ReadStored(const Slot& slot, const ByteSink& sink) {
+  if (slot.place == Place::kLog) {
     std::string bytes;
-    if (!Get(content.hash, bytes)) return false;
+    if (!ReadLogged(slot, bytes)) return false;
     sink(bytes);
     return true;
   }
-  const std::optional<File> file =
-      Use(content.hash) ? File::TryOpenToRead(PathOf(content.hash)) : std::nullopt;
-  if (file && file->GetStamp().size == content.size) {
-    StreamHasher hasher;
-    file->ReadInto([&](std::string_view piece) {
-      hasher.Update(piece);
-      sink(piece);
-    });
-    if (hasher.Finish() == content.hash) return true;
-  }
-  Erase(content.hash);
-  return false;
+  const std::optional<File> file = File::TryOpenToRead(PathOf(slot.key));
+  if (!file || file->GetStamp().size != slot.size) return false;
+  file->ReadInto(sink);
+  return true;
 }
 
-bool Store::Holds(const Content& content) {
-  const std::optional<Slot> slot = Use(content.hash);
-  return slot && slot->size == content.size;
+bool Store::ReadContent(const Content& content, const ByteSink& sink) {
+  const std::optional<Slot> slot = Use(KeyOf(content));
+  if (!slot) return false;
+  const std::string_view log = mapped_log_.Bytes();
+  if (slot->offset < log.size() && content.size <= kMaxMappedProduct) {
+    const std::string_view lying = log.substr(slot->offset, content.size);
+    if (HashBytes(lying) == content.hash) {
+      sink(lying);
+      return true;
+    }
+  }
+  StreamHasher hasher;
+  const ByteSink hashing_sink = [&](std::string_view piece) {
+    hasher.Update(piece);
+    sink(piece);
+  };
+  bool whole = false;
+  if (slot->compressed != 0) {
+    FrameDecoder decoder(content.size, hashing_sink);
+    whole = ReadStored(*slot, [&](std::string_view piece) { decoder.Write(piece); }) && decoder.Whole();
+  } else {
+    whole = slot->size == content.size && ReadStored(*slot, hashing_sink);
+  }
+  if (whole && hasher.Finish() == content.hash) return true;
+  Erase(slot->key);
+  return false;
 }
 
 File Store::ScratchFile() const {
@@ -158,31 +173,17 @@ void Store::Expect(uint64_t entries) {
   index_.Reserve(entries);
 }
 
-void Store::Flush() {
-  const std::lock_guard lock(mutex_);
-  FlushLocked();
-}
-
-void Store::PrepareToRead() {
-  Flush();
-  mapped_log_ = Mapping(log_, Mapping::Access::kRead);
-}
-
-void Store::FlushLocked() {
-  log_.WriteAt(flushed_, pending_);
-  flushed_ += pending_.size();
-  pending_.clear();
-}
+void Store::PrepareToRead() { mapped_log_ = Mapping(log_, Mapping::Access::kRead); }
 
 uint64_t Store::Bytes() {
   const std::lock_guard lock(mutex_);
-  return index_.FileSize() + index_.GetHeader().log_size + index_.GetHeader().own_file_bytes;
+  return index_.FileSize() + log_size_ + index_.GetHeader().own_file_bytes;
 }
 
 Store::Usage Store::Measure() {
   const std::lock_guard lock(mutex_);
   Usage usage{static_cast<uint64_t>(std::ranges::count_if(index_.Slots(), &Slot::Holds)),
-              index_.FileSize() + flushed_};
+              index_.FileSize() + log_size_};
   for (const std::string& name : ListFolder(folder_ + "/objects")) {
     usage.bytes += StampOf(folder_ + "/objects/" + name).value_or(Stamp()).size;
   }
@@ -191,11 +192,10 @@ Store::Usage Store::Measure() {
 
 void Store::Shrink(uint64_t bytes) {
   const std::lock_guard lock(mutex_);
-  FlushLocked();
   std::vector<Slot> slots;
   std::ranges::copy_if(index_.Slots(), std::back_inserter(slots), [&](const Slot& slot) {
     return slot.place == Place::kOwnFile ||
-           (slot.place == Place::kLog && slot.offset <= flushed_ && slot.size <= flushed_ - slot.offset);
+           (slot.place == Place::kLog && slot.offset <= log_size_ && slot.size <= log_size_ - slot.offset);
   });
   // Within one run's entries, the order of the log keeps a result beside its products.
   std::ranges::sort(slots, [](const Slot& a, const Slot& b) {
@@ -230,39 +230,12 @@ void Store::Shrink(uint64_t bytes) {
   log.Commit();
   mapped_log_ = {};
   log_ = File::OpenToUpdate(log_.Path());
-  index_.GetHeader().log_size = flushed_ = log_size;
+  log_size_ = log_size;
   index_.GetHeader().own_file_bytes = own_file_bytes;
   index_.Rebuild(kept, 0);
   for (const std::string& name : ListFolder(folder_ + "/objects")) {
     if (!own_files.contains(name)) RemoveTree(folder_ + "/objects/" + name);
   }
-}
-
-void ContentWriter::Write(std::string_view bytes) {
-  size_ += bytes.size();
-  if (size_ <= kMaxLoggedProduct) {
-    held_.append(bytes);
-    return;
-  }
-  if (!file_) {
-    file_.emplace(store_.folder_ + "/product");
-    hasher_.emplace();
-  }
-  for (const std::string_view piece : {std::string_view(held_), bytes}) {
-    hasher_->Update(piece);
-    file_->Write(piece);
-  }
-  held_.clear();
-}
-
-Content ContentWriter::Finish() {
-  if (!file_) return store_.PutContent(held_);
-  const Content content{hasher_->Finish(), size_, Content::Place::kStore};
-  file_->CommitAs(store_.PathOf(content.hash));
-  const std::lock_guard lock(store_.mutex_);
-  if (store_.index_.Find(content.hash) == nullptr) store_.index_.GetHeader().own_file_bytes += size_;
-  store_.index_.Put({content.hash, 0, size_, 0, store_.clock_, Place::kOwnFile});
-  return content;
 }
 
 }  // namespace assetc::tool

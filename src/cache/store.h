@@ -3,8 +3,10 @@
 // it.
 #pragma once
 
-#include <mutex>
+#include <atomic>
 #include <optional>
+#include <shared_mutex>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,7 +24,6 @@ class Store : public Entries {
 
   // The caller holds the cache's lock.
   explicit Store(std::string folder);
-  ~Store() override;
 
   bool Get(const Hash& key, std::string& bytes) override;
   void Put(const Hash& key, std::string_view bytes) override;
@@ -32,19 +33,15 @@ class Store : public Entries {
   // True about once an hour. A run that is told so should Touch all that it relies on and did not need to
   // read.
   bool TakeTurnToTouch();
-  Content PutContent(std::string_view bytes);
   // False if it is absent or, perhaps after some pieces, turns out damaged.
   bool ReadContent(const Content& content, const ByteSink& sink);
-  // Whether it is listed with this size.
-  bool Holds(const Content& content);
+  bool Holds(const Content& content) { return Touch(KeyOf(content)); }
   // A file with no name, on the store's disk.
   File ScratchFile() const;
 
   void Expect(uint64_t entries);
-  // After this, a kill loses nothing that was put.
-  void Flush();
 
-  // Flushes, and makes reading many products quicker. No other call may be under way.
+  // Makes reading many products quicker. No other call may be under way.
   void PrepareToRead();
 
   uint64_t Bytes();
@@ -54,35 +51,35 @@ class Store : public Entries {
 
  private:
   friend class ContentWriter;
+  friend class StoreBatch;
+  using Slot = StoreIndex::Slot;
+
+  // Up to this size a read costs more in its system call than in its bytes. Larger ones would only fill the
+  // mapping.
+  static constexpr size_t kMaxMappedProduct = size_t{4} << 10;
+
+  // With the size, so that a record from elsewhere cannot give a product another one.
+  static Hash KeyOf(const Content& content) { return {content.hash.low, content.hash.high ^ content.size}; }
+  static Slot SlotFor(const Hash& key, std::string_view bytes);
+  // Adds these to the log, but for those that it has. `bytes` has theirs, end to end.
+  void Append(std::span<Slot> slots, std::string_view bytes);
+  std::string NewFilePath() const { return folder_ + "/product"; }
+  void Adopt(const Content& content, AtomicFile& file, uint64_t size, bool compressed);
 
   std::string PathOf(const Hash& key) const { return folder_ + "/objects/" + key.Hex(); }
-  std::optional<StoreIndex::Slot> Use(const Hash& key);
+  std::optional<Slot> Use(const Hash& key);
+  std::optional<Slot> UseLocked(const Hash& key);
+  bool ReadLogged(const Slot& slot, std::string& bytes);
+  bool ReadStored(const Slot& slot, const ByteSink& sink);
   void Erase(const Hash& key);
-  void FlushLocked();
 
   std::string folder_;
-  std::mutex mutex_;
+  std::shared_mutex mutex_;
   StoreIndex index_;
   File log_;
   Mapping mapped_log_;
-  uint64_t flushed_;
-  std::string pending_;
+  std::atomic<uint64_t> log_size_;  // With the room that writes under way have taken.
   uint32_t clock_;
-};
-
-// Streams one product into the store in bounded memory.
-class ContentWriter {
- public:
-  explicit ContentWriter(Store& store) : store_(store) {}
-  void Write(std::string_view bytes);
-  Content Finish();
-
- private:
-  Store& store_;
-  std::string held_;
-  std::optional<AtomicFile> file_;
-  std::optional<StreamHasher> hasher_;
-  uint64_t size_ = 0;
 };
 
 }  // namespace assetc::tool

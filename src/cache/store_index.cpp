@@ -7,7 +7,7 @@
 namespace assetc::tool {
 namespace {
 
-constexpr uint64_t kIndexFormat = 0x3178646e49737341;  // "AssIndx1"
+constexpr uint64_t kIndexFormat = 0x3278646e49737341;  // "AssIndx2"
 constexpr uint64_t kLeastSlots = 256;
 
 }  // namespace
@@ -19,11 +19,6 @@ StoreIndex::StoreIndex(std::string path) : path_(std::move(path)) {
     mapping_ = {};
     Rebuild({}, 0);
   }
-}
-
-std::span<StoreIndex::Slot> StoreIndex::Slots() const {
-  return {reinterpret_cast<Slot*>(mapping_.Data() + sizeof(Header)),
-          (FileSize() - sizeof(Header)) / sizeof(Slot)};
 }
 
 // Null only where damage has left no empty slot.
@@ -43,10 +38,13 @@ StoreIndex::Slot* StoreIndex::Find(const Hash& key) const {
 
 void StoreIndex::Put(const Slot& slot) {
   Reserve(GetHeader().count + 1);
-  if (Probe(slot.key) == nullptr) Rebuild({}, 0);
-  Slot& target = *Probe(slot.key);
-  if (target.place == Place::kEmpty) ++GetHeader().count;
-  target = slot;
+  Slot* target = Probe(slot.key);
+  if (target == nullptr) {
+    Rebuild({}, 0);
+    target = Probe(slot.key);
+  }
+  if (target->place == Place::kEmpty) ++GetHeader().count;
+  *target = slot;
 }
 
 void StoreIndex::Reserve(uint64_t count) {
@@ -57,7 +55,7 @@ void StoreIndex::Reserve(uint64_t count) {
 }
 
 void StoreIndex::Rebuild(std::span<const Slot> slots, uint64_t room) {
-  Header header = FileSize() > 0 ? GetHeader() : Header{kIndexFormat, 0, 0, 0, 0, 0};
+  Header header = FileSize() > 0 ? GetHeader() : Header{kIndexFormat, 0, 0, 0, 0};
   header.count = slots.size();
   const uint64_t capacity = std::bit_ceil(std::max(kLeastSlots, std::max(room, header.count) * 5 / 4 + 2));
   // The zeros are really written. In a sparse file, a full disk would show as a SIGBUS.

@@ -13,15 +13,16 @@ namespace assetc::tool {
 
 class StoreIndex {
  public:
-  enum class Place : uint32_t { kEmpty, kLog, kOwnFile, kErased };
+  enum class Place : uint16_t { kEmpty, kLog, kOwnFile, kErased };
 
   struct Slot {
     Hash key;
     uint64_t offset;
-    uint64_t size;
+    uint64_t size;  // As it lies.
     uint64_t checksum;
     uint32_t used;  // The `clock` of the last run that needed it.
     Place place;
+    uint16_t compressed;
 
     bool Holds() const { return place == Place::kLog || place == Place::kOwnFile; }
   };
@@ -29,7 +30,6 @@ class StoreIndex {
   struct Header {
     uint64_t format;
     uint64_t count;
-    uint64_t log_size;
     uint64_t own_file_bytes;
     uint64_t clock;
     int64_t touched_hour;
@@ -39,11 +39,15 @@ class StoreIndex {
   explicit StoreIndex(std::string path);
 
   Header& GetHeader() const { return *reinterpret_cast<Header*>(mapping_.Data()); }
-  std::span<Slot> Slots() const;
+  std::span<Slot> Slots() const {
+    return {reinterpret_cast<Slot*>(mapping_.Data() + sizeof(Header)),
+            (FileSize() - sizeof(Header)) / sizeof(Slot)};
+  }
   uint64_t FileSize() const { return mapping_.Bytes().size(); }
 
   // Null unless it holds the key. A pointer lasts until the next change.
   Slot* Find(const Hash& key) const;
+  void Prefetch(const Hash& key) const { __builtin_prefetch(&Slots()[key.low & (Slots().size() - 1)]); }
   void Put(const Slot& slot);
   void Reserve(uint64_t count);
   // Replaces the file with one that holds just these.

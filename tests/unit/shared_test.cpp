@@ -4,6 +4,7 @@
 
 #include "build/scheduler.h"
 #include "cache/shared_cache.h"
+#include "cache/store_writers.h"
 #include "graph/record_check.h"
 #include "support/catch.h"
 #include "support/sandbox.h"
@@ -89,7 +90,7 @@ TEST_CASE("a well-sealed result is used only if it fits the job that was declare
   for (const char* folder : {"writer", "reader", "shared"}) MakeFolders(box.Path(folder));
   Store writer(box.Path("writer"));
   Store reader(box.Path("reader"));
-  const Content product = writer.PutContent("product");
+  const Content product = StoreBatch(writer).PutContent("product");
   const Content source{HashBytes("source"), 6, Content::Place::kSource};
   const std::string declared(Encode(OutcomeDraft({})).Bytes());
   uint64_t keys = 0;

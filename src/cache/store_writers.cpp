@@ -1,0 +1,89 @@
+#include "cache/store_writers.h"
+
+#include "base/error.h"
+
+namespace assetc::tool {
+namespace {
+
+constexpr size_t kMaxLoggedProduct = size_t{256} << 10;
+constexpr size_t kStoreBatchBytes = size_t{512} << 10;
+constexpr int kStoreLevel = -1;
+
+}  // namespace
+
+StoreBatch::~StoreBatch() {
+  Optionally([&] { Commit(); });
+}
+
+void StoreBatch::Put(const Hash& key, std::string_view bytes) {
+  bytes_.reserve(kStoreBatchBytes + kMaxLoggedProduct);
+  slots_.push_back(Store::SlotFor(key, bytes));
+  bytes_.append(bytes);
+  if (bytes_.size() >= kStoreBatchBytes) Commit();
+}
+
+Content StoreBatch::PutContent(std::string_view bytes) {
+  const Content content{HashBytes(bytes), bytes.size(), Content::Place::kStore};
+  if (bytes.size() <= kMaxLoggedProduct) {
+    Put(Store::KeyOf(content), bytes);
+    return content;
+  }
+  AtomicFile file(store_.NewFilePath());
+  file.Write(bytes);
+  store_.Adopt(content, file, bytes.size(), false);
+  return content;
+}
+
+void StoreBatch::Commit() {
+  store_.Append(slots_, bytes_);
+  slots_.clear();
+  bytes_.clear();
+}
+
+void ContentWriter::Write(std::string_view bytes) {
+  size_ += bytes.size();
+  // A job may have thousands of small products open, and an encoder takes a megabyte.
+  if (size_ <= kMaxLoggedProduct) {
+    held_.append(bytes);
+    return;
+  }
+  if (!encoder_) {
+    encoder_.emplace(kStoreLevel, [this](std::string_view piece) { Keep(piece); });
+    hasher_.emplace();
+  }
+  for (const std::string_view piece : {std::string_view(held_), bytes}) {
+    hasher_->Update(piece);
+    encoder_->Write(piece);
+  }
+  held_.clear();
+}
+
+void ContentWriter::Keep(std::string_view compressed) {
+  stored_ += compressed.size();
+  frame_.append(compressed);
+  if (stored_ <= kMaxLoggedProduct) return;
+  if (!file_) file_.emplace(store_.NewFilePath());
+  file_->Write(frame_);
+  frame_.clear();
+}
+
+Content ContentWriter::Finish() {
+  const Content content{hasher_ ? hasher_->Finish() : HashBytes(held_), size_, Content::Place::kStore};
+  if (size_ <= Store::kMaxMappedProduct) {
+    store_.Put(Store::KeyOf(content), held_);
+    return content;
+  }
+  if (!encoder_) encoder_.emplace(kStoreLevel, [this](std::string_view piece) { Keep(piece); });
+  encoder_->Finish(held_);
+  encoder_.reset();
+  if (file_) {
+    store_.Adopt(content, *file_, stored_, true);
+  } else {
+    StoreIndex::Slot slot = Store::SlotFor(Store::KeyOf(content), frame_);
+    slot.compressed = 1;
+    store_.Append({&slot, 1}, frame_);
+  }
+  return content;
+}
+
+}  // namespace assetc::tool
