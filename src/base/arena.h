@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/lanes.h"
-#include "base/pages.h"
+#include "base/memory_hints.h"
 
 namespace assetc::tool {
 

@@ -30,20 +30,32 @@ void ForEachCharacter(std::string_view text, Visit visit) {
 
 bool IsControl(int32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
 
-// True of nearly every path. With no early exit, the compiler can vectorize it.
+// Whether any byte is special(byte). Runs of a fixed length, with no early exit, become vector code.
+template <typename Special>
+bool HasByte(std::string_view text, Special special) {
+  constexpr size_t kRun = 16;
+  uint8_t found = 0;
+  if (text.size() < kRun) {
+    for (const char c : text) found |= static_cast<uint8_t>(special(static_cast<uint8_t>(c)));
+    return found != 0;
+  }
+  for (size_t start = 0; start < text.size(); start += kRun) {
+    const char* const run = &text[std::min(start, text.size() - kRun)];
+    for (size_t i = 0; i < kRun; ++i) found |= static_cast<uint8_t>(special(static_cast<uint8_t>(run[i])));
+  }
+  return found != 0;
+}
+
+// True of nearly every path.
 bool NeedsNoEscapes(std::string_view text) {
-  uint8_t special = 0;
-  for (const char c : text)
-    special |= ((static_cast<uint8_t>(c - 0x20) >= 0x5f) | (c == '"') | (c == '\\')) ? 1 : 0;
-  return special == 0;
+  return !HasByte(
+      text, [](uint8_t c) { return (static_cast<uint8_t>(c - 0x20) >= 0x5f) | (c == '"') | (c == '\\'); });
 }
 
 }  // namespace
 
 bool IsAscii(std::string_view text) {
-  unsigned bits = 0;
-  for (const char c : text) bits |= static_cast<unsigned char>(c);
-  return bits < 0x80;
+  return !HasByte(text, [](uint8_t c) { return c >= 0x80; });
 }
 
 std::optional<std::string> ToNfc(std::string_view text) {
@@ -58,8 +70,13 @@ std::optional<std::string> ToNfc(std::string_view text) {
 }
 
 std::string Printable(std::string_view text) {
-  if (NeedsNoEscapes(text)) return std::string(text);
   std::string out;
+  AppendPrintable(out, text);
+  return out;
+}
+
+void AppendPrintable(std::string& out, std::string_view text) {
+  if (NeedsNoEscapes(text)) out += std::exchange(text, {});
   ForEachCharacter(text, [&](int32_t code, std::string_view bytes) {
     if (!IsControl(code)) {
       out += bytes;
@@ -67,7 +84,6 @@ std::string Printable(std::string_view text) {
     }
     for (const char c : bytes) out += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
   });
-  return out;
 }
 
 std::string JsonString(std::string_view text) {
@@ -99,12 +115,14 @@ std::string GuidText(const Guid& guid) {
 }
 
 std::string FormatBytes(uint64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
+  if (bytes < 1024) return std::to_string(bytes) + " B";
   constexpr std::string_view kPrefixes = "KMGTPE";
   size_t prefix = 0;
   double amount = static_cast<double>(bytes) / 1024;
   for (; amount >= 1024; ++prefix) amount /= 1024;
-  return fmt::format("{:.1f} {}iB", amount, kPrefixes[prefix]);
+  char digits[8];
+  std::string text(digits, std::to_chars(digits, std::end(digits), amount, std::chars_format::fixed, 1).ptr);
+  return text.append({' ', kPrefixes[prefix], 'i', 'B'});
 }
 
 std::optional<uint64_t> ParseBytes(std::string_view text) {
@@ -121,6 +139,11 @@ std::optional<uint64_t> ParseBytes(std::string_view text) {
     if (unit == name && amount >= 0 && amount * scale < 0x1p63) return static_cast<uint64_t>(amount * scale);
   }
   return std::nullopt;
+}
+
+void AppendNumber(std::string& out, uint64_t number) {
+  char digits[20];
+  out.append(digits, static_cast<size_t>(std::to_chars(digits, std::end(digits), number).ptr - digits));
 }
 
 std::string FormatCount(uint64_t count) {

@@ -25,6 +25,7 @@ std::optional<std::string> ToNfc(std::string_view text);
 
 // For a terminal or a log: control characters and invalid UTF-8 become \xNN.
 std::string Printable(std::string_view text);
+void AppendPrintable(std::string& out, std::string_view text);
 // A JSON string, quotes included. Invalid UTF-8 becomes U+FFFD.
 std::string JsonString(std::string_view text);
 void AppendJsonString(std::string& out, std::string_view text);
@@ -34,6 +35,7 @@ std::string GuidText(const Guid& guid);
 std::string FormatBytes(uint64_t bytes);
 // "8 MiB", "1.5GB" or "4096". Nothing for any other text.
 std::optional<uint64_t> ParseBytes(std::string_view text);
+void AppendNumber(std::string& out, uint64_t number);
 // "1,200"
 std::string FormatCount(uint64_t count);
 // "1 asset", "1,200 assets"

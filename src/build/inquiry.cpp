@@ -147,7 +147,7 @@ class Inquiry {
         described_[i] = true;
       } else {
         answer_.missing.push_back(
-            {Severity::kNote, view_.FileOf(gap.from), gap.position,
+            {Severity::kNote, view_.FileOf(gap.from), gap.Where(),
              fmt::format("it looks for '{}', which does not exist", view_.NameOf(gap.to))});
       }
     }
@@ -159,7 +159,8 @@ class Inquiry {
     // The reason why an asset in the answer shows no dependencies, even if no root needs it.
     for (const Subgraph::Member& member : answer_.subgraph.members) {
       const uint32_t source = query_.form == Query::Form::kTree ? view_.SourceOf(member.vertex) : kNone;
-      if (source != kNone && compilation_.catalog.PlanOf(source).failed)
+      if (source != kNone && compilation_.catalog.Has(source, kHasMessages) &&
+          compilation_.catalog.PlanOf(source).failed)
         compilation_.AddMessages(source, compilation_.catalog.PlanOf(source));
     }
     std::vector<BrokenReference> failing;

@@ -62,19 +62,21 @@ Journal::Journal(std::string path, uint64_t version, ThreadPool& pool)
     count += batch.items.size();
     intact_size_ += sizeof(BatchHeader) + batch.bytes.size();
   }
-  index_ = FlatIndex(count);
-  items_.reserve(count);
-  newest_.resize(count);
-  for (size_t i = batches.size(); i-- > 0;) {
-    for (size_t k = batches[i].items.size(); k-- > 0;) {
-      const Item* item = batches[i].items[k].second;
-      const auto row = static_cast<uint32_t>(items_.size());
-      newest_[row] = row == index_.Insert(batches[i].items[k].first, row,
-                                          [&](uint32_t other) { return items_[other]->key == item->key; });
-      items_.push_back(item);
+  std::vector<uint64_t> hashes;
+  ResizeLarge(hashes, count);
+  ResizeLarge(items_, count);
+  for (const Batch& batch : batches) {
+    for (const auto& [hash, item] : batch.items) {
+      hashes[--count] = hash;
+      items_[count] = item;
     }
   }
-  alive_.resize(count);
+  newest_.resize(items_.size(), true);
+  alive_.resize(items_.size());
+  index_ = FlatIndex::Of(
+      items_.size(), [&](uint32_t row) { return hashes[row]; },
+      [&](uint32_t a, uint32_t b) { return items_[a]->key == items_[b]->key; },
+      [&](uint32_t row, uint32_t) { newest_[row] = false; });
 }
 
 uint32_t Journal::Row(const Hash& key) const {
@@ -89,6 +91,11 @@ std::string_view Journal::Find(const Hash& key) {
       guess < items_.size() && newest_[guess] && items_[guess]->key == key ? guess : Row(key);
   if (row == kNone) return {};
   last = row;
+  if (constexpr uint32_t kAhead = 4; row > kAhead) {
+    const auto* const next = reinterpret_cast<const char*>(items_[row - kAhead]);
+    const auto size = static_cast<size_t>(reinterpret_cast<const char*>(items_[row - kAhead - 1]) - next);
+    FetchSoon(next, std::min<size_t>(size, 1024));
+  }
   alive_[row] = 1;
   return items_[row]->Value();
 }

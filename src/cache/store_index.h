@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/memory_hints.h"
 
 namespace assetc::tool {
 
@@ -47,7 +48,7 @@ class StoreIndex {
 
   // Null unless it holds the key. A pointer lasts until the next change.
   Slot* Find(const Hash& key) const;
-  void Prefetch(const Hash& key) const { __builtin_prefetch(&Slots()[key.low & (Slots().size() - 1)]); }
+  void Prefetch(const Hash& key) const { FetchSoon(&Slots()[key.low & (Slots().size() - 1)]); }
   void Put(const Slot& slot);
   void Reserve(uint64_t count);
   // Replaces the file with one that holds just these.

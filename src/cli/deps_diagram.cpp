@@ -13,6 +13,12 @@ std::string DiagramName(std::string_view name) {
   return name.size() <= kMaxBytes ? Printable(name) : Printable(name.substr(0, kMaxBytes)) + "...";
 }
 
+std::string Caption(const View::Vertex& vertex) {
+  std::string text;
+  AppendCaption(text, vertex);
+  return text;
+}
+
 // A label expands both backslash sequences and HTML entities.
 void AppendDotText(std::string_view label, std::string& text) {
   for (const char c : label) {
@@ -56,30 +62,36 @@ void AddArrows(const Subgraph& subgraph, std::string_view arrow, Printout& out) 
 
 void WriteDepsDot(const Answer& answer, Printout& out) {
   out.Add("digraph assets {\n  rankdir=LR\n  node [shape=box, fontname=\"sans-serif\", fontsize=10]\n");
-  out.AddEach(answer.subgraph.members.size(), [&](size_t i, std::string& text) {
-    const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
-    text.append("  n").append(std::to_string(i)).append(" [label=\"");
-    AppendDotText(DiagramName(vertex.name), text);
-    AppendDotText(Caption(vertex), text += "\\n");
-    text += vertex.state == View::State::kMissing || vertex.failed ? "\", color=red]\n"
-            : vertex.state != View::State::kShips                  ? "\", style=dashed]\n"
-                                                                   : "\"]\n";
-  });
+  out.AddEach(
+      answer.subgraph.members.size(),
+      [&](size_t i, std::string& text) {
+        const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
+        text.append("  n").append(std::to_string(i)).append(" [label=\"");
+        AppendDotText(DiagramName(vertex.name), text);
+        AppendDotText(Caption(vertex), text += "\\n");
+        text += vertex.state == View::State::kMissing || vertex.failed ? "\", color=red]\n"
+                : vertex.state != View::State::kShips                  ? "\", style=dashed]\n"
+                                                                       : "\"]\n";
+      },
+      Printout::PrefetchingMembers(answer));
   AddArrows(answer.subgraph, " -> n", out);
   out.Add("}\n");
 }
 
 void WriteDepsMermaid(const Answer& answer, Printout& out) {
   out.Add("flowchart LR\n  classDef fault stroke:red\n  classDef absent stroke-dasharray:4\n");
-  out.AddEach(answer.subgraph.members.size(), [&](size_t i, std::string& text) {
-    const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
-    text.append("  n").append(std::to_string(i)).append("[\"");
-    AppendMermaidText(DiagramName(vertex.name), text);
-    AppendMermaidText(Caption(vertex), text += "<br>");
-    text += vertex.state == View::State::kMissing || vertex.failed ? "\"]:::fault\n"
-            : vertex.state != View::State::kShips                  ? "\"]:::absent\n"
-                                                                   : "\"]\n";
-  });
+  out.AddEach(
+      answer.subgraph.members.size(),
+      [&](size_t i, std::string& text) {
+        const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
+        text.append("  n").append(std::to_string(i)).append("[\"");
+        AppendMermaidText(DiagramName(vertex.name), text);
+        AppendMermaidText(Caption(vertex), text += "<br>");
+        text += vertex.state == View::State::kMissing || vertex.failed ? "\"]:::fault\n"
+                : vertex.state != View::State::kShips                  ? "\"]:::absent\n"
+                                                                       : "\"]\n";
+      },
+      Printout::PrefetchingMembers(answer));
   AddArrows(answer.subgraph, " --> n", out);
 }
 

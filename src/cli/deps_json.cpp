@@ -9,10 +9,11 @@ namespace assetc::tool {
 namespace {
 
 // A further member of the outer object, with one element on each line.
-void AddJsonList(Printout& out, std::string_view key, size_t count,
-                 const std::function<void(size_t, std::string&)>& append) {
+void AddJsonList(Printout& out, std::string_view key, size_t count, const Printout::Append& append,
+                 const Printout::Prepare& prepare = {}) {
   out.Add(fmt::format(",\n\"{}\":[", key));
-  out.AddEach(count, [&](size_t i, std::string& text) { append(i, text += i == 0 ? "\n" : ",\n"); });
+  out.AddEach(
+      count, [&](size_t i, std::string& text) { append(i, text += i == 0 ? "\n" : ",\n"); }, prepare);
   out.Add("]");
 }
 
@@ -26,7 +27,7 @@ void AppendVertex(const View::Vertex& vertex, std::string& text) {
     text.append(R"(,"guid":")").append(guid, sizeof guid - 1);
     AppendJsonString(text += R"(","type":)", vertex.type);
   }
-  text.append(R"(,"size":)").append(std::to_string(vertex.size));
+  AppendNumber(text += R"(,"size":)", vertex.size);
   text.append(R"(,"state":")").append(kStates[static_cast<size_t>(vertex.state)]) += '"';
   if (vertex.estimated) text += R"(,"estimated":true)";
   if (vertex.failed) text += R"(,"failed":true)";
@@ -36,29 +37,35 @@ void AppendVertex(const View::Vertex& vertex, std::string& text) {
 void AppendLink(std::string_view from, std::string_view to, Position position, std::string& text) {
   AppendJsonString(text += R"({"from":)", from);
   AppendJsonString(text += R"(,"to":)", to);
-  text.append(R"(,"line":)").append(std::to_string(position.line));
-  text.append(R"(,"column":)").append(std::to_string(position.column));
+  AppendNumber(text += R"(,"line":)", position.line);
+  AppendNumber(text += R"(,"column":)", position.column);
 }
 
 void AddSubgraphJson(const Answer& answer, Printout& out) {
-  const auto& [members, links] = answer.subgraph;
+  const std::vector<Subgraph::Member>& members = answer.subgraph.members;
+  const std::vector<View::Link>& links = answer.subgraph.links;
   AddJsonList(out, "asked", answer.asked.size(), [&](size_t i, std::string& text) {
     AppendJsonString(text, answer.view.NameOf(answer.asked[i]));
   });
-  AddJsonList(out, "assets", members.size(), [&](size_t i, std::string& text) {
-    const Subgraph::Member& member = answer.subgraph.members[i];
-    AppendVertex(answer.view[member.vertex], text);
-    text.append(R"(,"depth":)")
-        .append(std::to_string(member.depth))
-        .append(member.cut ? R"(,"cut":true})" : "}");
-  });
-  const auto name = [&](uint32_t member) {
-    return answer.view.NameOf(answer.subgraph.members[member].vertex);
+  const auto append_member = [&](size_t i, std::string& text) {
+    AppendVertex(answer.view[members[i].vertex], text);
+    AppendNumber(text += R"(,"depth":)", members[i].depth);
+    text += members[i].cut ? R"(,"cut":true})" : "}";
   };
-  AddJsonList(out, "edges", links.size(), [&](size_t i, std::string& text) {
-    const View::Link& link = answer.subgraph.links[i];
-    AppendLink(name(link.from), name(link.to), link.position, text);
+  AddJsonList(out, "assets", members.size(), append_member, Printout::PrefetchingMembers(answer));
+  const auto append_link = [&](size_t i, std::string& text) {
+    AppendLink(answer.view.NameOf(members[links[i].from].vertex),
+               answer.view.NameOf(members[links[i].to].vertex), links[i].Where(), text);
     text += '}';
+  };
+  AddJsonList(out, "edges", links.size(), append_link, [&](size_t begin, size_t end) {
+    std::vector<uint32_t> ends;
+    ends.reserve(2 * (end - begin));
+    for (size_t i = begin; i < end; ++i) {
+      if (links[i].position != nullptr) FetchSoon(links[i].position);
+      ends.insert(ends.end(), {members[links[i].from].vertex, members[links[i].to].vertex});
+    }
+    answer.view.Prefetch(ends, true);
   });
 }
 

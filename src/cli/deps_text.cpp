@@ -14,8 +14,16 @@ std::string TallyText(const Tally& tally, std::string_view noun) {
   return Counted(tally.count, noun) + ", " + FormatBytes(tally.bytes);
 }
 
+void AppendSizedLine(std::string& text, uint64_t bytes, std::string_view name, std::string_view after = "") {
+  const std::string size = FormatBytes(bytes);
+  AppendPrintable(text.append(10 - std::min<size_t>(size.size(), 10), ' ').append(size).append("  "), name);
+  text.append(after) += '\n';
+}
+
 std::string SizedLine(uint64_t bytes, std::string_view name, std::string_view after = "") {
-  return fmt::format("{:>10}  {}{}\n", FormatBytes(bytes), Printable(name), after);
+  std::string text;
+  AppendSizedLine(text, bytes, name, after);
+  return text;
 }
 
 std::string MissingLine(const Diagnostic& at, const std::string& prefix) {
@@ -90,8 +98,13 @@ std::string TreeTotal(const Answer& answer) {
   Tally total;
   uint64_t missing = 0;
   bool estimated = false;
-  for (const Subgraph::Member& member : answer.subgraph.members) {
-    const View::Vertex vertex = answer.view[member.vertex];
+  // In the view's order, which is that of memory.
+  std::vector<bool> shown(answer.view.Edges().size());
+  for (const Subgraph::Member& member : answer.subgraph.members) shown[member.vertex] = true;
+  for (uint32_t number = 0; number < shown.size(); ++number) {
+    if (!shown[number]) continue;
+    answer.view.GetCatalog().ReadAhead(answer.view.SourceOf(number), 192);
+    const View::Vertex vertex = answer.view[number];
     missing += vertex.state == View::State::kMissing ? 1 : 0;
     if (vertex.state != View::State::kMissing && vertex.state != View::State::kPattern)
       total.Add({1, vertex.size});
@@ -125,17 +138,20 @@ std::string WhyNoChain(const Answer& answer) {
 
 }  // namespace
 
-std::string Caption(const View::Vertex& vertex) {
-  if (vertex.state == View::State::kMissing) return "missing";
-  if (vertex.state == View::State::kPattern) return "pattern";
-  std::string text = Printable(vertex.type);
-  if (!text.empty()) text += ", ";
-  text += vertex.failed                          ? "has errors"
-          : vertex.estimated && vertex.size == 0 ? "not built yet"
-                                                 : (vertex.estimated ? "~" : "") + FormatBytes(vertex.size);
+void AppendCaption(std::string& text, const View::Vertex& vertex) {
+  if (vertex.state == View::State::kMissing || vertex.state == View::State::kPattern) {
+    text += vertex.state == View::State::kMissing ? "missing" : "pattern";
+    return;
+  }
+  AppendPrintable(text, vertex.type);
+  if (!vertex.type.empty()) text += ", ";
+  if (vertex.failed || (vertex.estimated && vertex.size == 0)) {
+    text += vertex.failed ? "has errors" : "not built yet";
+  } else {
+    text.append(vertex.estimated ? 1 : 0, '~').append(FormatBytes(vertex.size));
+  }
   if (vertex.state != View::State::kShips)
     text += vertex.state == View::State::kInput ? ", input only" : ", left out";
-  return text;
 }
 
 std::string ProjectPrefix(const Answer& answer) {
@@ -158,7 +174,7 @@ void WriteDepsText(const Answer& answer, Printout& out) {
     case Query::Form::kUnused:
       return out.AddEach(answer.unused.size(), [&](size_t i, std::string& text) {
         const Source& source = answer.view.GetCatalog().GetSources()[answer.unused[i]];
-        text += SizedLine(source.stamp.size, source.path);
+        AppendSizedLine(text, source.stamp.size, source.path);
       });
     case Query::Form::kMissing:
       return out.AddEach(answer.missing.size(),

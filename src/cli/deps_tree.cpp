@@ -104,7 +104,7 @@ void WriteDepsTree(const Answer& answer, Printout& out) {
   const Subgraph& subgraph = answer.subgraph;
   const std::vector<TreeRow> rows = TreeLayout(subgraph, answer.query.form == Query::Form::kReverse).Rows();
   const std::string prefix = ProjectPrefix(answer);
-  out.AddEach(rows.size(), [&](size_t i, std::string& text) {
+  const auto append = [&](size_t i, std::string& text) {
     constexpr std::string_view kNotes[] = {"", " (cycle)", " (shown elsewhere)", " (continued below)",
                                            " (continued)"};
     const TreeRow& row = rows[i];
@@ -114,20 +114,25 @@ void WriteDepsTree(const Answer& answer, Printout& out) {
     }
     const Subgraph::Member& member = subgraph.members[row.member];
     const View::Vertex vertex = answer.view[member.vertex];
-    text.append(Printable(vertex.name)).append("  ").append(Caption(vertex));
+    AppendPrintable(text, vertex.name);
+    AppendCaption(text += "  ", vertex);
     text += member.cut ? " (more beyond --depth)" : kNotes[static_cast<size_t>(row.note)];
-    if (row.link != kNone && subgraph.links[row.link].position.line != 0) {
-      const View::Link& link = subgraph.links[row.link];
+    const bool placed = answer.query.form != Query::Form::kTree || vertex.state == View::State::kMissing;
+    if (const Position at = placed && row.link != kNone ? subgraph.links[row.link].Where() : Position();
+        at.line != 0) {
       if (answer.query.form == Query::Form::kReverse) {
-        text.append("  at line ").append(std::to_string(link.position.line));
-      } else if (answer.query.form == Query::Form::kWhy || vertex.state == View::State::kMissing) {
-        text += fmt::format("  at {}:{}:{}",
-                            Printable(prefix + answer.view.FileOf(subgraph.members[link.from].vertex)),
-                            link.position.line, link.position.column);
+        AppendNumber(text += "  at line ", at.line);
+      } else {
+        const uint32_t from = subgraph.members[subgraph.links[row.link].from].vertex;
+        text +=
+            fmt::format("  at {}:{}:{}", Printable(prefix + answer.view.FileOf(from)), at.line, at.column);
       }
     }
     text += '\n';
-  });
+  };
+  out.AddEach(rows.size(), append, Printout::Prefetching(answer.view, [&](size_t i) {
+                return subgraph.members[rows[i].member].vertex;
+              }));
 }
 
 }  // namespace assetc::tool

@@ -19,17 +19,26 @@ Hash SymbolKey(std::string_view scope, std::string_view name) {
 
 }  // namespace
 
-void Catalog::Table::Find(const Hash& key, const std::function<void(const Add&)>& fill,
-                          std::vector<uint32_t>& found) {
-  std::call_once(built_, [&] {
-    fill([&](const Hash& row_key, uint32_t node) { rows_.push_back({row_key, node, kNone}); });
-    index_ = FlatIndex(rows_.size());
-    for (uint32_t row = 0; row < rows_.size(); ++row) {
-      const uint32_t head = index_.Insert(rows_[row].key.low, row,
-                                          [&](uint32_t other) { return rows_[other].key == rows_[row].key; });
-      if (head != row) rows_[row].next = std::exchange(rows_[head].next, row);
-    }
+void Catalog::Table::Build(const Catalog& catalog, const std::function<void(uint32_t, Rows&)>& add) {
+  constexpr size_t kRun = 4096;
+  std::mutex mutex;
+  rows_.reserve(catalog.size());
+  catalog.pool_.ParallelRanges(catalog.size(), kRun, [&](size_t begin, size_t end) {
+    Rows rows;
+    rows.reserve(end - begin);
+    for (auto node = static_cast<uint32_t>(begin); node < end; ++node) add(node, rows);
+    const std::lock_guard lock(mutex);
+    rows_.insert(rows_.end(), rows.begin(), rows.end());
   });
+  index_ = FlatIndex::Of(
+      rows_.size(), [&](uint32_t row) { return rows_[row].key.low; },
+      [&](uint32_t a, uint32_t b) { return rows_[a].key == rows_[b].key; },
+      [&](uint32_t row, uint32_t head) { rows_[row].next = std::exchange(rows_[head].next, row); });
+}
+
+template <typename Add>
+void Catalog::Table::Find(const Catalog& catalog, const Hash& key, Add add, std::vector<uint32_t>& found) {
+  std::call_once(built_, [&] { Build(catalog, add); });
   const auto start = static_cast<ptrdiff_t>(found.size());
   for (uint32_t row = index_.Find(key.low, [&](uint32_t other) { return rows_[other].key == key; });
        row != kNone; row = rows_[row].next) {
@@ -42,6 +51,7 @@ void Catalog::Table::Find(const Hash& key, const std::function<void(const Add&)>
 Catalog::Catalog(const Sources& sources, std::span<const Record* const> plans, ThreadPool& pool,
                  Diagnostics& diagnostics)
     : sources_(sources),
+      pool_(pool),
       plans_(plans),
       first_node_(plans.size() + 1),
       first_job_(plans.size() + 1),
@@ -50,7 +60,10 @@ Catalog::Catalog(const Sources& sources, std::span<const Record* const> plans, T
   const TraceSpan span("catalog");
   const auto for_each_source = [&](const auto& visit) {
     pool.ParallelRanges(plans.size(), 4096, [&](size_t begin, size_t end) {
-      for (auto source = static_cast<uint32_t>(begin); source < end; ++source) visit(source);
+      for (auto source = static_cast<uint32_t>(begin); source < end; ++source) {
+        ReadAhead(source, sizeof(Record) + sizeof(JobRecord) + sizeof(ProductRecord));
+        visit(source);
+      }
     });
   };
   for_each_source([&](uint32_t source) {
@@ -60,8 +73,8 @@ Catalog::Catalog(const Sources& sources, std::span<const Record* const> plans, T
   });
   std::partial_sum(first_job_.begin(), first_job_.end(), first_job_.begin());
   std::partial_sum(first_node_.begin(), first_node_.end(), first_node_.begin());
-  nodes_.resize(first_node_.back());
-  jobs_.resize(first_job_.back());
+  ResizeLarge(nodes_, first_node_.back(), pool);
+  ResizeLarge(jobs_, first_job_.back(), pool);
   for_each_source([&](uint32_t source) { AddNodes(source); });
 
   // A first look-up builds its table. Those that are sure to be needed are built side by side.
@@ -93,30 +106,25 @@ void Catalog::AddNodes(uint32_t source) {
 }
 
 void Catalog::IndexGuids(Diagnostics& diagnostics) {
-  by_guid_ = FlatIndex(nodes_.size());
-  for (uint32_t i = 0; i < size(); ++i) {
-    const Node& node = nodes_[i];
-    const uint32_t first =
-        by_guid_.Insert(HashOf(node.guid), i, [&](uint32_t row) { return nodes_[row].guid == node.guid; });
-    // Sub-assets collide whenever their sources do, which is reported once.
-    const auto follows_source = [&] {
-      return !node.declared->key.empty() && node.declared->key.View() == nodes_[first].declared->key.View();
-    };
-    if (first != i && !(follows_source() && PrimaryOf(node.source) != kNone)) {
-      diagnostics.push_back(
-          {Severity::kError,
-           FileOf(i),
-           {},
-           fmt::format("'{}' and '{}' have the same GUID, {}; change or remove it in one sidecar",
-                       nodes_[first].path, node.path, GuidText(node.guid))});
-    }
-    if (!node.primary && sources_.Find(node.path) != kNone) {
-      diagnostics.push_back(
-          {Severity::kError,
-           FileOf(i),
-           {},
-           fmt::format("its sub-asset '{}' has the path of a file; rename one", node.path)});
-    }
+  const auto report = [&](uint32_t node, std::string message) {
+    diagnostics.push_back({Severity::kError, FileOf(node), {}, std::move(message)});
+  };
+  by_guid_ = FlatIndex::Of(
+      size(), [&](uint32_t node) { return HashOf(nodes_[node].guid); },
+      [&](uint32_t a, uint32_t b) { return nodes_[a].guid == nodes_[b].guid; },
+      [&](uint32_t later, uint32_t first) {
+        const Node& node = nodes_[later];
+        // Sub-assets collide whenever their sources do, which is reported once.
+        if (!node.primary && node.declared->key.View() == nodes_[first].declared->key.View() &&
+            PrimaryOf(node.source) != kNone) {
+          return;
+        }
+        report(later, fmt::format("'{}' and '{}' have the same GUID, {}; change or remove it in one sidecar",
+                                  nodes_[first].path, node.path, GuidText(node.guid)));
+      });
+  for (uint32_t node = 0; node < size(); ++node) {
+    if (!nodes_[node].primary && sources_.Find(nodes_[node].path) != kNone)
+      report(node, fmt::format("its sub-asset '{}' has the path of a file; rename one", nodes_[node].path));
   }
 }
 
@@ -150,18 +158,16 @@ void Catalog::FindFile(std::string_view file, std::vector<uint32_t>& found) cons
 }
 
 void Catalog::FindFileName(std::string_view name, uint32_t from, std::vector<uint32_t>& found) const {
-  const auto fill = [&](const Table::Add& add) {
-    for (uint32_t i = 0; i < size(); ++i) {
-      if (nodes_[i].primary) add(FoldedHash(FileNameOf(nodes_[i].path)), i);
-      if (!Has(nodes_[i].source, kHasSecondPaths)) continue;
-      for (const ReferenceRecord& reference : nodes_[i].declared->references) {
-        const uint32_t target = reference.second_path.empty() ? kNone : Find(reference.target.View());
-        if (target != kNone) add(FoldedHash(FileNameOf(reference.second_path.View())), target);
-      }
+  const auto add = [this](uint32_t node, Table::Rows& rows) {
+    if (nodes_[node].primary) rows.push_back({FoldedHash(FileNameOf(nodes_[node].path)), node});
+    if (!Has(nodes_[node].source, kHasSecondPaths)) return;
+    for (const ReferenceRecord& reference : nodes_[node].declared->references) {
+      const uint32_t target = reference.second_path.empty() ? kNone : Find(reference.target.View());
+      if (target != kNone) rows.push_back({FoldedHash(FileNameOf(reference.second_path.View())), target});
     }
   };
   const size_t start = found.size();
-  by_file_name_.Find(FoldedHash(name), fill, found);
+  by_file_name_.Find(*this, FoldedHash(name), add, found);
   if (found.size() - start < 2 || from == kNone) return;
   const uint32_t beside = Find(std::string(FolderOf(sources_[from].path)).append(name));
   if (beside == kNone) return;
@@ -170,14 +176,12 @@ void Catalog::FindFileName(std::string_view name, uint32_t from, std::vector<uin
 }
 
 void Catalog::FindName(std::string_view name, std::string_view type, std::vector<uint32_t>& found) const {
-  const auto fill = [&](const Table::Add& add) {
-    for (uint32_t i = 0; i < size(); ++i) {
-      add(FoldedHash(nodes_[i].Name()), i);
-      for (const Text& second : nodes_[i].declared->names) add(FoldedHash(second.View()), i);
-    }
+  const auto add = [this](uint32_t node, Table::Rows& rows) {
+    rows.push_back({FoldedHash(nodes_[node].Name()), node});
+    for (const Text& second : nodes_[node].declared->names) rows.push_back({FoldedHash(second.View()), node});
   };
   const auto start = static_cast<ptrdiff_t>(found.size());
-  by_name_.Find(FoldedHash(name), fill, found);
+  by_name_.Find(*this, FoldedHash(name), add, found);
   const auto other_type = [&](uint32_t node) {
     return !type.empty() && nodes_[node].declared->type.View() != type;
   };
@@ -185,14 +189,13 @@ void Catalog::FindName(std::string_view name, std::string_view type, std::vector
 }
 
 void Catalog::FindSymbol(std::string_view name, std::string_view scope, std::vector<uint32_t>& found) const {
-  const auto fill = [&](const Table::Add& add) {
-    for (uint32_t i = 0; i < size(); ++i) {
-      if (!Has(nodes_[i].source, kHasSymbols)) continue;
-      for (const TextPair& symbol : nodes_[i].declared->symbols)
-        add(SymbolKey(symbol.name.View(), symbol.value.View()), i);
-    }
+  const auto add = [this](uint32_t node, Table::Rows& rows) {
+    if (!Has(nodes_[node].source, kHasSymbols)) return;
+    ReadAhead(nodes_[node].source, 320);
+    for (const TextPair& symbol : nodes_[node].declared->symbols)
+      rows.push_back({SymbolKey(symbol.name.View(), symbol.value.View()), node});
   };
-  by_symbol_.Find(SymbolKey(scope, name), fill, found);
+  by_symbol_.Find(*this, SymbolKey(scope, name), add, found);
 }
 
 void Catalog::Resolve(sdk::Reference::By by, std::string_view target, std::string_view scope, uint32_t from,

@@ -51,6 +51,12 @@ class Catalog {
   uint32_t FirstJob(uint32_t source) const { return first_job_[source]; }
   std::string FileOf(uint32_t node) const { return sources_.Shown(sources_[nodes_[node].source]); }
 
+  // For a pass over the sources in order: starts to fetch the first bytes of a plan that it will soon need.
+  void ReadAhead(uint32_t source, size_t bytes) const {
+    constexpr uint32_t kAhead = 8;
+    if (size_t{source} + kAhead < plans_.size()) FetchSoon(plans_[source + kAhead], bytes);
+  }
+
   // Takes in a source's new plan, which must have the ShapeOf its old one.
   void Replan(uint32_t source) { AddNodes(source); }
   void SetOutcome(uint32_t job, const Record& outcome);
@@ -68,17 +74,22 @@ class Catalog {
   // From folded text to nodes, built on first use.
   class Table {
    public:
-    using Add = std::function<void(const Hash&, uint32_t)>;
-    void Find(const Hash& key, const std::function<void(const Add&)>& fill, std::vector<uint32_t>& found);
-
-   private:
     struct Row {
       Hash key;
       uint32_t node;
-      uint32_t next;
+      uint32_t next = kNone;
     };
+    using Rows = std::vector<Row>;
+
+    // add(node, rows) appends a node's rows, on any thread.
+    template <typename Add>
+    void Find(const Catalog& catalog, const Hash& key, Add add, std::vector<uint32_t>& found);
+
+   private:
+    void Build(const Catalog& catalog, const std::function<void(uint32_t, Rows&)>& add);
+
     std::once_flag built_;
-    std::vector<Row> rows_;
+    Rows rows_;
     FlatIndex index_;
   };
 
@@ -91,6 +102,7 @@ class Catalog {
   void FindSymbol(std::string_view name, std::string_view scope, std::vector<uint32_t>& found) const;
 
   const Sources& sources_;
+  ThreadPool& pool_;
   std::span<const Record* const> plans_;
   std::vector<uint32_t> first_node_;
   std::vector<uint32_t> first_job_;

@@ -4,19 +4,24 @@
 
 namespace assetc::tool {
 
-Graph::Graph(const Catalog& catalog, ThreadPool& pool) : catalog_(catalog), edges_of_(catalog.size()) {
+Graph::Graph(const Catalog& catalog, ThreadPool& pool) : catalog_(catalog) {
   const TraceSpan span("resolve references");
   constexpr size_t kNodesPerBlock = 2048;
+  ResizeLarge(edges_of_, catalog.size(), pool);
   blocks_.resize(catalog.size() / kNodesPerBlock + 1);
   pool.ParallelRanges(catalog.size(), kNodesPerBlock, [&](size_t begin, size_t end) {
-    std::vector<Edge>& block = blocks_[begin / kNodesPerBlock];
+    thread_local std::vector<Edge> edges;
+    edges.clear();
     std::vector<uint32_t> scratch;
     std::vector<size_t> starts = {0};
     for (auto node = static_cast<uint32_t>(begin); node < end; ++node) {
-      if (catalog.Has(catalog[node].source, kHasReferences))
-        Resolve(node, *catalog[node].declared, scratch, block);
-      starts.push_back(block.size());
+      if (catalog.Has(catalog[node].source, kHasReferences)) {
+        catalog.ReadAhead(catalog[node].source, 512);
+        Resolve(node, *catalog[node].declared, scratch, edges);
+      }
+      starts.push_back(edges.size());
     }
+    const std::vector<Edge>& block = blocks_[begin / kNodesPerBlock] = edges;
     for (size_t i = 0; i < end - begin; ++i)
       edges_of_[begin + i] = {block.data() + starts[i], block.data() + starts[i + 1]};
   });

@@ -15,6 +15,7 @@ std::vector<Tally> CountAssets(const View& view, Overview& overview) {
   std::vector<Tally> own(view.Edges().size());
   std::unordered_map<std::string_view, Tally> types;
   for (uint32_t node = 0; node < view.GetCatalog().size(); ++node) {
+    view.GetCatalog().ReadAhead(view.SourceOf(node), 256);
     const View::Vertex vertex = view[node];
     overview.all.Add({1, vertex.size});
     if (vertex.state != View::State::kShips) continue;

@@ -33,7 +33,7 @@ void View::Connect(uint32_t to, const Position* position) {
   edges_.to.push_back(to);
   positions_.push_back(position);
   if (kind_ != Kind::kProduct && to >= own_ && others_[to - own_].first.state == State::kMissing)
-    gaps_.push_back({from, to, position != nullptr ? *position : Position()});
+    gaps_.push_back({from, to, position});
 }
 
 uint32_t View::OtherVertex(const Vertex& vertex, std::span<const uint32_t> matches) {
@@ -63,7 +63,7 @@ void View::AddProducts() {
       const ReferenceRecord& reference = *broken->edge.reference;
       const uint32_t to = broken->edge.to != kNone ? broken->edge.to : OtherVertex({reference.target.View()});
       Connect(to, &reference.position);
-      gaps_.push_back({node, to, reference.position});
+      gaps_.push_back({node, to, &reference.position});
     }
     edges_.EndVertex();
   }
@@ -167,10 +167,28 @@ bool View::Ships(uint32_t vertex) const {
   return false;
 }
 
+void View::Prefetch(std::span<const uint32_t> vertices, bool names_only) const {
+  if (kind_ != Kind::kProduct) return;
+  const auto fetch = [&](auto address_in) {
+    for (const uint32_t vertex : vertices) {
+      if (vertex < own_) FetchSoon(address_in(catalog_[vertex]));
+    }
+  };
+  fetch([](const Node& node) { return &node; });
+  fetch([](const Node& node) { return &node.ships; });
+  fetch([](const Node& node) { return node.path.data(); });
+  fetch([](const Node& node) { return &node.path.back(); });
+  if (names_only) return;
+  fetch([](const Node& node) { return node.declared; });
+  fetch([](const Node& node) { return &node.declared->extension; });
+  fetch([](const Node& node) { return node.declared->type.begin(); });
+}
+
 View::Vertex View::operator[](uint32_t vertex) const {
   if (vertex >= own_) return others_[vertex - own_].first;
-  const Source& source = catalog_.GetSources()[SourceOf(vertex)];
-  const Record& plan = catalog_.PlanOf(SourceOf(vertex));
+  const uint32_t number = SourceOf(vertex);
+  const Source& source = catalog_.GetSources()[number];
+  const Record& plan = catalog_.PlanOf(number);
   const auto [begin, end] = NodesOf(vertex);
   Vertex result{.name = NameOf(vertex),
                 .type = begin < end ? catalog_[begin].declared->type.View() : "",
@@ -178,7 +196,7 @@ View::Vertex View::operator[](uint32_t vertex) const {
                 .state = Ships(vertex) ? State::kShips
                          : plan.ships  ? State::kLeftOut
                                        : State::kInput,
-                .failed = plan.failed};
+                .failed = catalog_.Has(number, kHasMessages) && plan.failed};
   if (kind_ == Kind::kSource) {
     result.size = source.stamp.size;
     return result;

@@ -50,7 +50,10 @@ class View {
   struct Link {
     uint32_t from;
     uint32_t to;
-    Position position;  // In the file of `from`.
+    const Position* position;  // Most are never read, and each read misses the CPU's cache.
+
+    // In the file of `from`.
+    Position Where() const { return position != nullptr ? *position : Position(); }
   };
 
   View(const Knowledge& knowledge, Kind kind);
@@ -59,13 +62,14 @@ class View {
   const Knowledge& GetKnowledge() const { return knowledge_; }
   const Catalog& GetCatalog() const { return catalog_; }
   const Adjacency& Edges() const { return edges_; }
-  Position PositionOf(uint32_t edge) const {
-    return positions_[edge] != nullptr ? *positions_[edge] : Position();
-  }
+  const Position* PositionOf(uint32_t edge) const { return positions_[edge]; }
   // The links to what is missing. Among products there is one for each of Knowledge::broken.
   const std::vector<Link>& Gaps() const { return gaps_; }
 
   Vertex operator[](uint32_t vertex) const;
+  // Starts to fetch what these vertices hold, or only their names. In no order, each would be several waits
+  // for memory.
+  void Prefetch(std::span<const uint32_t> vertices, bool names_only = false) const;
   std::string_view NameOf(uint32_t vertex) const;
   bool Ships(uint32_t vertex) const;
   // kNone for a vertex that is no part of a source.
@@ -91,7 +95,7 @@ class View {
   const Kind kind_;
   const uint32_t own_;  // How many vertices are the catalog's.
   Adjacency edges_;
-  std::vector<const Position*> positions_;  // Most are never read, and each read misses the CPU's cache.
+  std::vector<const Position*> positions_;
   std::vector<Link> gaps_;
   std::vector<uint32_t> last_from_;  // By vertex.
   std::vector<std::pair<Vertex, std::span<const uint32_t>>> others_;

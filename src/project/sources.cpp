@@ -87,7 +87,7 @@ Sources::Sources(const Project& project, const Listing& listing, ThreadPool& poo
     const Folder& top = listing.roots[root];
     GatherDiagnostics(top, diagnostics);
     const auto start = static_cast<ptrdiff_t>(list_.size());
-    list_.resize(list_.size() + top.file_count);
+    ResizeLarge(list_, list_.size() + top.file_count, pool);
     Flattener flattener{root, arena_, pool};
     flattener.Flatten(top, list_.data() + start);
     if (const std::string& path = project.source_roots[root].only_path;
@@ -132,12 +132,11 @@ void Sources::DropShadowed(Diagnostics& diagnostics) {
 }
 
 void Sources::Index() {
-  by_id_ = FlatIndex(list_.size());
-  ids_.resize(list_.size());
-  for (uint32_t i = 0; i < size(); ++i) {
-    ids_[i] = list_[i].id;
-    by_id_.Insert(ids_[i].low, i, [](uint32_t) { return false; });
-  }
+  ids_.clear();
+  ResizeLarge(ids_, list_.size());
+  by_id_ = FlatIndex::Of(
+      list_.size(), [&](uint32_t i) { return (ids_[i] = list_[i].id).low; },
+      [](uint32_t, uint32_t) { return false; }, [](uint32_t, uint32_t) {});
 }
 
 void Sources::AttachSidecars(std::span<const std::pair<uint32_t, const Sidecar*>> sidecars,

@@ -1,4 +1,4 @@
-#include "base/pages.h"
+#include "base/memory_hints.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
