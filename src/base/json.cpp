@@ -13,6 +13,8 @@
 namespace assetc::tool {
 namespace {
 
+constexpr size_t kLargestForKeptParser = size_t{64} << 10;
+
 // Copies simdjson's tree, and notes the two things that simdjson accepts and we do not pass in silence.
 struct JsonTreeReader {
   bool duplicate_keys = false;
@@ -53,11 +55,17 @@ struct JsonTreeReader {
     Value::Object members;
     members.reserve(object.size());
     std::unordered_map<std::string_view, size_t> places;
+    // Most objects are so small that a search beats a table.
+    const auto place_of = [&, small = object.size() <= 16](std::string_view key) {
+      if (!small) return places.try_emplace(key, members.size()).first->second;
+      const auto found = std::ranges::find(members, key, &Value::Object::value_type::first);
+      return static_cast<size_t>(found - members.begin());
+    };
     for (const simdjson::dom::key_value_pair member : object) {
-      const auto [place, added] = places.try_emplace(member.key, members.size());
-      if (added) members.emplace_back(member.key, Value());
-      duplicate_keys |= !added;
-      members[place->second].second = Read(member.value, depth + 1);
+      const size_t place = place_of(member.key);
+      duplicate_keys |= place < members.size();
+      if (place == members.size()) members.emplace_back(member.key, Value());
+      members[place].second = Read(member.value, depth + 1);
     }
     return Value(std::move(members));
   }
@@ -71,20 +79,23 @@ std::optional<Value> ParseJson(std::string_view text, Diagnostics& diagnostics) 
     return std::nullopt;
   }
   text = sdk::WithoutBom(text);
-  simdjson::dom::parser parser;
-  simdjson::dom::element root;
-  const simdjson::error_code error =
-      text.empty() ? simdjson::EMPTY : parser.parse(text.data(), text.size()).get(root);
-  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-
   JsonTreeReader reader;
   std::optional<Value> value;
-  if (error == simdjson::SUCCESS) value = reader.Read(root, 0);
+  simdjson::error_code error = simdjson::EMPTY;
+  if (!text.empty()) {
+    // Setting up a parser takes longer than a small text does.
+    thread_local simdjson::dom::parser kept;
+    simdjson::dom::parser own;
+    simdjson::dom::element root;
+    error = (text.size() <= kLargestForKeptParser ? kept : own).parse(text.data(), text.size()).get(root);
+    if (error == simdjson::SUCCESS) value = reader.Read(root, 0);
+  }
   if (reader.too_deep) value.reset();
   if (value && !reader.duplicate_keys) return value;
 
   Diagnostics faults = FindJsonFaults(text);
   if (!value && CountOf(faults, Severity::kError) == 0) {
+    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     faults.push_back({.message = fmt::format("invalid JSON: {}", simdjson::error_message(error))});
   }
   diagnostics.insert(diagnostics.end(), faults.begin(), faults.end());

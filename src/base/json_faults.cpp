@@ -15,10 +15,20 @@
 namespace assetc::tool {
 namespace {
 
-constexpr std::string_view kJsonBlanks = " \t\r\n";
-constexpr std::string_view kJsonDigits = "0123456789";
-constexpr std::string_view kJsonWordCharacters =
-    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-";
+class ByteSet {
+ public:
+  constexpr explicit ByteSet(std::string_view members) {
+    for (const char c : members) holds_[static_cast<unsigned char>(c)] = true;
+  }
+  constexpr bool Holds(char c) const { return holds_[static_cast<unsigned char>(c)]; }
+
+ private:
+  std::array<bool, 256> holds_{};
+};
+
+constexpr ByteSet kJsonBlanks(" \t\r\n");
+constexpr ByteSet kJsonDigits("0123456789");
+constexpr ByteSet kJsonWordCharacters("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-");
 
 // Empty if the text may be UTF-8. JSON begins with an ASCII character, whose zero bytes give the others away.
 std::string_view WideEncodingOf(std::string_view text) {
@@ -52,10 +62,12 @@ class JsonChecker {
 
  private:
   std::string_view Rest() const { return text_.substr(at_); }
-  std::string_view RunOf(std::string_view set) const {
-    return Rest().substr(0, Rest().find_first_not_of(set));
+  std::string_view RunOf(const ByteSet& set) const {
+    size_t end = at_;
+    while (end < text_.size() && set.Holds(text_[end])) ++end;
+    return text_.substr(at_, end - at_);
   }
-  size_t Skip(std::string_view set) {
+  size_t Skip(const ByteSet& set) {
     const size_t count = RunOf(set).size();
     at_ += count;
     return count;
@@ -157,6 +169,11 @@ class JsonChecker {
   bool CheckString(std::string& content) {
     const size_t start = at_++;
     while (!Take("\"")) {
+      if (const std::string_view word = RunOf(kJsonWordCharacters); !word.empty()) {
+        content += word;
+        at_ += word.size();
+        continue;
+      }
       if (Rest().empty()) return Fail(start, "the file ends inside this string");
       int32_t code = 0;
       const size_t size = Decode(code);
@@ -226,7 +243,8 @@ class JsonChecker {
     }
     if (!valid || at_ != start + word.size()) return fail("is not a JSON number");
     if (!integer) {
-      return !std::isinf(std::strtod(std::string(word).c_str(), nullptr)) ||
+      const bool plainly_fits = word.size() < 300 && word.find_first_of("eE") == std::string_view::npos;
+      return plainly_fits || !std::isinf(std::strtod(std::string(word).c_str(), nullptr)) ||
              fail("is too large for a 64-bit float");
     }
     const auto fits = [&](auto number) {

@@ -4,6 +4,7 @@
 
 #include <assetc/builder.h>
 
+#include <map>
 #include <optional>
 
 #include "builders/data/data_writer.h"
@@ -14,6 +15,7 @@ struct CompiledText {
   CompiledData data;
   // The text has a duplicate key, "$extends" or "$platforms". `data` then serves only for its positions.
   bool needs_tree = false;
+  std::map<std::string, std::string_view> misspelt{};  // Keys such as "$extend", and the directives meant.
 };
 
 // Compiles the source as it is written. Nothing if it is not JSON; that is not reported.

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <unordered_map>
 #include <unordered_set>
 
@@ -40,7 +42,14 @@ void BorrowPositions(CompiledData& merged, const CompiledData& written, std::str
 
 std::optional<CompiledData> CompileData(sdk::PlanContext& context) {
   std::optional<CompiledText> text = CompileJsonText(context);
-  if (text && !text->needs_tree) return std::move(text->data);
+  if (text) {
+    for (const auto& [key, meant] : text->misspelt) {
+      context.Warning(PositionOfKey(context.Source(), key),
+                      fmt::format(R"("{}" is kept as an ordinary key; did you mean "{}"?)", key, meant));
+    }
+    if (!text->needs_tree) return std::move(text->data);
+    std::string().swap(text->data.bytes);
+  }
   const std::optional<sdk::Value> tree = MergeLayers(context);  // Also what explains invalid JSON.
   if (!tree) return std::nullopt;
   CompiledData merged = CompileJsonTree(context, *tree);

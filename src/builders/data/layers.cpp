@@ -65,6 +65,7 @@ class LayerMerger {
   }
 
   bool Load(std::string path, std::string_view json) {
+    places_.emplace(sdk::FoldCase(path), std::ssize(layers_));
     Layer& layer = layers_.emplace_back(Layer{std::move(path), json, {}});
     std::optional<Value> value = context_.ParseJson(json, ReportPath(layer));
     if (value) layer.value = std::move(*value);
@@ -93,9 +94,8 @@ class LayerMerger {
     const std::string target = IsGuidText(name.Text()) ? context_.PathOf(name.Text()).value_or(name.Text())
                                                        : Rebase(child, name.Text());
     std::string path = context_.Resolve(target);
-    const auto seen =
-        std::ranges::find_if(layers_, [&](const Layer& l) { return EqualFolded(l.path, path); });
-    if (seen != layers_.end()) {
+    if (const auto known = places_.find(sdk::FoldCase(path)); known != places_.end()) {
+      const auto seen = layers_.begin() + known->second;
       std::string loop;
       for (auto layer = seen; layer != layers_.end(); ++layer) loop.append(layer->path).append(" -> ");
       return Fail(layers_.front(), kExtendsKey, fmt::format("\"$extends\" cycle: {}{}", loop, seen->path));
@@ -196,7 +196,8 @@ class LayerMerger {
   }
 
   sdk::PlanContext& context_;
-  std::vector<Layer> layers_;  // The source, then each base.
+  std::vector<Layer> layers_;                          // The source, then each base.
+  std::unordered_map<std::string, ptrdiff_t> places_;  // Of the layers, by their folded paths.
   std::string direct_base_;
   bool ok_ = true;
 };

@@ -39,10 +39,29 @@ class MessagePackWriter {
   void Array(size_t count) { Pack(msgpack_pack_array, count); }
   void Map(size_t count) { Pack(msgpack_pack_map, count); }
 
-  // What was written. The writer is then empty, and keeps its memory.
-  std::string Take() { return {buffer_.data(), std::exchange(size_, 0)}; }
+  // For a container whose items were written, from `start` on, before their number was known.
+  void InsertHeader(size_t start, bool map, size_t count) {
+    const size_t end = size_;
+    map ? Map(count) : Array(count);
+    const std::string header = buffer_.substr(end, size_ - end);
+    std::memmove(&buffer_[start + header.size()], &buffer_[start], end - start);
+    header.copy(&buffer_[start], header.size());
+  }
+
+  size_t Size() const { return size_; }
+  // Memory that stays unused is never touched.
+  void Reserve(size_t size) { buffer_.reserve(size); }
+
+  // What was written. The writer is then empty, and keeps its memory unless that is much.
+  std::string Take() {
+    if (buffer_.capacity() <= kMostKept) return {buffer_.data(), std::exchange(size_, 0)};
+    buffer_.resize(std::exchange(size_, 0));
+    return std::exchange(buffer_, {});
+  }
 
  private:
+  static constexpr size_t kMostKept = size_t{4} << 20;
+
   // With the packer made here, the compiler sees its callback and inlines each write down to a store.
   template <typename Function, typename... Arguments>
   [[gnu::always_inline, gnu::flatten]] void Pack(Function function, Arguments... arguments) {
@@ -58,7 +77,9 @@ class MessagePackWriter {
     return 0;
   }
 
-  [[gnu::noinline]] void Grow(size_t count) { buffer_.resize(std::max<size_t>(2 * (size_ + count), 512)); }
+  [[gnu::noinline]] void Grow(size_t count) {
+    buffer_.resize(size_ + count + std::clamp<size_t>(size_, 512, 65536));
+  }
 
   std::string buffer_;
   size_t size_ = 0;
