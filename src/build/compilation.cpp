@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/trace.h"
+#include "build/source_checks.h"
 
 namespace assetc::tool {
 
@@ -61,6 +62,7 @@ void Compilation::Link() {
     }
     if (!needed) continue;
     if (catalog.Has(source, kHasMessages)) AddMessages(source, plan);
+    if (catalog.Has(source, kAsksForTags)) WarnOfMisspeltTags(world, source, plan, diagnostics);
     if (catalog.Has(source, kHasSourceDependencies)) with_source_dependencies.push_back(source);
   }
   if (!with_source_dependencies.empty())
@@ -74,6 +76,7 @@ void Compilation::Link() {
 
 void Compilation::CheckReferences() {
   const TraceSpan span("check references");
+  WarnOfUnlistedLocations(world, graph, closure, diagnostics);
   for (const std::vector<uint32_t>* nodes : {&closure.Reached(), &std::as_const(groups.lists)}) {
     const Diagnostics broken =
         DescribeBrokenReferences(catalog, FindBrokenReferences(graph, closure, *nodes), world.workspace.pool);

@@ -52,6 +52,12 @@ std::optional<std::string_view> RecordingContext<Interface>::Read(std::string_vi
     const Hash expected = Observe(Question::kFile, clean);
     found = files_.emplace(clean, Guarded([&] { return LoadFile(clean, expected); })).first;
     if (IsLfsPointer(found->second.Bytes())) Report(Severity::kError, {}, std::string(kLfsFault), clean);
+    // The builder never sees it, so that no part of it can reach a product, a message or a shared cache.
+    if (found->second && (IsKeystoreName(clean) || HoldsPrivateKey(found->second.Bytes()))) {
+      found->second = {};
+      throw tool::Error(
+          fmt::format("it reads '{}', which holds a private key, and secrets must not ship", clean));
+    }
   }
   return found->second ? std::optional(found->second.Bytes()) : std::nullopt;
 }

@@ -1,72 +1,41 @@
 #include "build/inputs.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cerrno>
 
-#include "base/text.h"
 #include "base/trace.h"
-#include "project/not_sources.h"
+#include "project/slips.h"
 
 namespace assetc::tool {
-namespace {
-
-// The bytes of a Sidecar, or none if the file is an ordinary one.
-std::string_view ReadSidecar(const Project& project, const Source& source, Diagnostics& diagnostics) {
-  const File file = File::OpenToRead(project.source_roots[source.root].folder + "/" + source.disk_path);
-  std::string text(std::min<uint64_t>(source.stamp.size, kHeadBytes), '\0');
-  text.resize(file.ReadAt(0, text.data(), text.size()));
-  const bool named_as_one = !EqualFolded(ExtensionOf(source.path), ".data");
-  const char opening = sdk::OpeningCharacter(text);
-  if (named_as_one && IsLfsPointer(text)) {
-    diagnostics.push_back({.message = std::string(kLfsFault)});
-  } else if (named_as_one && opening != '{' && opening != '<') {  // Lumberyard's are XML.
-    diagnostics.push_back({Severity::kWarning,
-                           "",
-                           {},
-                           "it opens no JSON object, so it is no sidecar and gives no GUID or settings"});
-  }
-  if (opening != '{') return {};
-  if (source.stamp.size > text.size()) {
-    // One binary file in 256 starts with a brace.
-    if (!named_as_one && !sdk::HasUtf16Bom(text) && text.find('\0') != std::string::npos) return {};
-    if (source.stamp.size > sdk::kMaxTextBytes) throw Error("a sidecar is limited to 1 GiB");
-    text = file.ReadAll();
-  }
-  return ParseSidecar(text, diagnostics);
-}
-
-}  // namespace
 
 Inputs::Inputs(Workspace& workspace, const Listing& listing, Cache& cache)
     : memo(cache, listing.time_ns, workspace.pool),
       sources(workspace.project, listing, workspace.pool, diagnostics),
-      reader(WithSidecars(workspace.pool), memo, workspace.pool),
-      outside(workspace.project, &memo) {}
+      reader(WithSidecars(workspace), memo, workspace.pool),
+      outside(workspace.project, &memo) {
+  WarnOfIdlePatterns(sources, diagnostics);
+}
 
-const Sources& Inputs::WithSidecars(ThreadPool& pool) {
+const Sources& Inputs::WithSidecars(Workspace& workspace) {
   const TraceSpan span("read sidecars");
   const Project& project = sources.GetProject();
   std::vector<std::pair<uint32_t, const Sidecar*>> found;
   for (uint32_t i = 0; i < sources.size(); ++i) {
     if (HasSidecarExtension(sources[i].path)) found.emplace_back(i, nullptr);
   }
+  const std::vector<std::string_view> sections = workspace.registry.Sections();
+  // Other builders make other keys a slip.
+  const uint64_t builders = found.empty() ? 0 : workspace.registry.Id().low;
   std::mutex mutex;
   const auto identify = [&](const Source& source) -> const Sidecar* {
     const std::string_view owner = WithoutExtension(source.path);
-    if (sources.Find(owner) == kNone && !IsIgnored(project.config, owner)) return nullptr;
-    const Hash id{source.id.high, source.id.low};
+    if (sources.Find(owner) == kNone && !project.config.ignored.MatchesAny(owner)) return nullptr;
+    const Hash id{source.id.high, source.id.low ^ builders};
     if (const std::optional<FileMemo::Known> known = memo.Recall(id, source.stamp); known && known->current) {
       return reinterpret_cast<const Sidecar*>(known->extra.empty() ? nullptr : known->extra.data());
     }
     Diagnostics faults;
-    std::string_view record;
-    try {
-      record = sidecars_.Keep(ReadSidecar(project, source, faults));
-    } catch (const Error& error) {
-      faults.push_back({.message = error.what()});
-    }
+    const std::string file = project.source_roots[source.root].folder + "/" + source.disk_path;
+    const std::string_view record = sidecars_.Keep(ReadSidecar(file, source.stamp.size, sections, faults));
     if (faults.empty()) memo.Remember(id, source.stamp, {}, record);
     for (Diagnostic& fault : faults) {
       fault.file = sources.Shown(source);
@@ -75,7 +44,7 @@ const Sources& Inputs::WithSidecars(ThreadPool& pool) {
     }
     return reinterpret_cast<const Sidecar*>(record.data());
   };
-  pool.ParallelRanges(found.size(), 64, [&](size_t begin, size_t end) {
+  workspace.pool.ParallelRanges(found.size(), 64, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) found[i].second = identify(sources[found[i].first]);
   });
   std::erase_if(found, [](const auto& entry) { return entry.second == nullptr; });

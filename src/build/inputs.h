@@ -17,7 +17,7 @@ class Inputs {
   Sources sources;
 
  private:
-  const Sources& WithSidecars(ThreadPool& pool);
+  const Sources& WithSidecars(Workspace& workspace);
 
   Arena sidecars_;
 

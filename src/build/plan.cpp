@@ -35,9 +35,8 @@ class PlanRecorder : public RecordingContext<sdk::PlanContext> {
     bool own_output = false;
     Invoke([&] {
       own_output = IsOwnOutput(SourceHead());
-      if (SourceSize() > kMaxStandInBytes) return;
-      if (IsLfsPointer(Source())) Error({}, std::string(kLfsFault));
-      secret = HoldsPrivateKey(Source());
+      if (IsLfsPointer(SourceHead())) Error({}, std::string(kLfsFault));
+      secret = HoldsPrivateKey(SourceHead());
     });
     if (secret) Warning({}, "left out: it holds a private key, and secrets must not ship");
     if (secret || own_output) return Finish();

@@ -79,7 +79,7 @@ void Registry::AddCommand(const CommandConfig& command) {
   // Not its number, so that adding a command leaves the others' results valid.
   std::string name = command.name ? command.name->text : "command " + command.hash.Hex().substr(0, 8);
   while (!command.name && Named(name) != nullptr) name += '+';
-  Add(builders::MakeCommandBuilder({{name, command.hash.Hex(), command.match},
+  Add(builders::MakeCommandBuilder({{name, command.hash.Hex(), command.match.texts},
                                     command.program,
                                     command.inputs,
                                     command.type,
@@ -119,12 +119,17 @@ void Registry::Add(std::unique_ptr<sdk::Builder> builder, const Plugin* plugin) 
   }
 }
 
-void Registry::CheckRules(const Config& config, Diagnostics& diagnostics) const {
+std::vector<std::string_view> Registry::Sections() const {
   std::vector<std::string_view> sections;
   for (const Entry& entry : entries_) {
     sections.push_back(entry.info.name);
     sections.insert(sections.end(), entry.info.settings.begin(), entry.info.settings.end());
   }
+  return sections;
+}
+
+void Registry::CheckRules(const Config& config, Diagnostics& diagnostics) const {
+  const std::vector<std::string_view> sections = Sections();
   std::vector<std::string_view> keys = sections;
   keys.insert(keys.end(), {"match", "platforms"});
   const auto fault = [&](const Placed& at, std::string message) {

@@ -43,6 +43,8 @@ class Registry {
   void ChainFor(std::string_view path, std::string_view chosen, std::vector<const Entry*>& chain) const;
   const Entry* Named(std::string_view name) const;
   std::string NoSuchBuilder(std::string_view name) const;
+  // The names of the sections of settings that the builders may read.
+  std::vector<std::string_view> Sections() const;
   // Changes with any builder's Id, and reads no plugin. It holds only for this machine.
   Hash Id() const;
 

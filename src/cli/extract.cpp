@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "pack/extract_build.h"
+#include "project/not_sources.h"
 
 namespace assetc::tool {
 namespace {
@@ -21,7 +22,14 @@ int RunExtract(const ExtractOptions& options) {
   CatchInterrupts();
   const BuildReader build(options.build);
   ThreadPool pool;
+  // A folder that holds other files may hold sources, which the mark would hide.
+  const bool is_own = ListFolder(options.request.folder).empty();
   const Extraction result = ExtractBuild(build, options.request, pool);
+  if (is_own) {
+    WriteFileAtomically(
+        fmt::format("{}/{}", options.request.folder, kExtractionMark),
+        "assetc extract made this folder. No build takes sources from it while this file is here.\n");
+  }
   for (const std::string& fault : result.faults) PrintMessage("assetc: error: " + Printable(fault) + "\n");
   PrintMessage(fmt::format("Extracted {}, {}, to {}\n", Counted(result.assets, "asset"),
                            FormatBytes(result.bytes), Printable(options.request.folder)));

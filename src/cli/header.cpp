@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/generated_file.h"
 #include "cli/header_text.h"
+#include "project/not_sources.h"
 
 namespace assetc::tool {
 namespace {

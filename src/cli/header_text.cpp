@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "project/not_sources.h"
 
 namespace assetc::tool {
 namespace {

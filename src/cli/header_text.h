@@ -8,9 +8,6 @@
 
 namespace assetc::tool {
 
-// The first line of both files, by which assetc knows that it may replace one.
-inline constexpr std::string_view kGeneratedCppMark = "// Written by `assetc header`. Do not edit.\n";
-
 // A header with a constant for each asset. It depends on no asset's bytes.
 void WriteIdHeader(const BuildReader& build, std::string_view name_space, const ByteSink& sink);
 // A source file that holds every file of the build and defines OpenEmbedded.

@@ -12,7 +12,7 @@ namespace assetc::tool {
 namespace {
 
 Hash SymbolKey(std::string_view scope, std::string_view name) {
-  Hash key = FoldedHash(name);
+  Hash key = IsAscii(name) ? FoldedHash(name) : FoldedHash(ToNfc(name).value_or(std::string(name)));
   key.low ^= HashShort(scope);
   return key;
 }

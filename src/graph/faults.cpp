@@ -6,6 +6,7 @@
 #include <optional>
 #include <unordered_set>
 
+#include "base/text.h"
 #include "graph/suggest.h"
 
 namespace assetc::tool {
@@ -45,7 +46,8 @@ std::string DescribeMissing(const Catalog& catalog, uint32_t from, const Referen
   using By = sdk::Reference::By;
   const std::string_view target = reference.target.View();
   const std::string_view scope = reference.scope.View();
-  const std::string offer = Suggest(catalog, reference.by, target, scope, effort, from);
+  const std::string offer = ToNfc(target) ? Suggest(catalog, reference.by, target, scope, effort, from)
+                                          : "; the name is not UTF-8, so save this file as UTF-8";
   switch (reference.by) {
     case By::kGuid:
       return fmt::format("no asset has the GUID {}", target);

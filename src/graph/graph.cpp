@@ -3,9 +3,25 @@
 #include "base/trace.h"
 
 namespace assetc::tool {
+namespace {
+
+std::vector<Glob> DeclaredWildcards(const Catalog& catalog) {
+  std::vector<Glob> globs;
+  for (uint32_t node = 0; node < catalog.size(); ++node) {
+    if (!catalog.Has(catalog[node].source, kUsesWildcards)) continue;
+    for (const ReferenceRecord& reference : catalog[node].declared->references) {
+      if (reference.by == sdk::Reference::By::kWildcard)
+        globs.push_back(Glob::Anchored(reference.target.View()));
+    }
+  }
+  return globs;
+}
+
+}  // namespace
 
 Graph::Graph(const Catalog& catalog, ThreadPool& pool) : catalog_(catalog) {
   const TraceSpan span("resolve references");
+  catalog.GetSources().PrepareToMatch(DeclaredWildcards(catalog), pool);
   constexpr size_t kNodesPerBlock = 2048;
   ResizeLarge(edges_of_, catalog.size(), pool);
   blocks_.resize(catalog.size() / kNodesPerBlock + 1);

@@ -49,6 +49,9 @@ uint16_t TraitsOf(const Record& record) {
   const auto note = [&](Trait trait, bool holds) { traits |= holds ? unsigned{trait} : 0U; };
   note(kHasMessages, !record.messages.empty());
   note(kHasSourceDependencies, !record.source_dependencies.empty());
+  for (const Observation& observation : record.observations)
+    note(kAsksForTags,
+         observation.question == Question::kPlatform && observation.subject.View().starts_with("has "));
   for (const JobRecord& job : record.jobs) {
     note(kHasJobDependencies, !job.dependencies.empty());
     note(kHasHeavyJobs, job.IsHeavy());
@@ -58,6 +61,7 @@ uint16_t TraitsOf(const Record& record) {
       note(kDeclaresPack, product.declares_pack);
       for (const ReferenceRecord& reference : product.references) {
         note(kHasSecondPaths, !reference.second_path.empty());
+        note(kUsesWildcards, reference.by == sdk::Reference::By::kWildcard);
         note(kUsesSymbols, reference.by == sdk::Reference::By::kSymbol);
         note(kUsesFileNames, reference.by == sdk::Reference::By::kFileName);
       }

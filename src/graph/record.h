@@ -116,6 +116,8 @@ enum Trait : uint16_t {
   kUsesSymbols = 1 << 7,
   kUsesFileNames = 1 << 8,
   kDeclaresPack = 1 << 9,
+  kUsesWildcards = 1 << 10,
+  kAsksForTags = 1 << 11,
 };
 
 // From ProcessJob it has one job, with the declared products in their order, now with content and with only

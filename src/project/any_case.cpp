@@ -8,6 +8,11 @@
 #include "base/text.h"
 
 namespace assetc::tool {
+namespace {
+
+std::string OneSpelling(const std::string& name) { return FoldCase(ToNfc(name).value_or(name)); }
+
+}  // namespace
 
 std::optional<std::string> AnyCaseFinder::Find(const std::string& path) {
   if (path.size() >= PATH_MAX || path.find('\0') != std::string::npos) return std::nullopt;
@@ -18,10 +23,9 @@ std::optional<std::string> AnyCaseFinder::Find(const std::string& path) {
   if (std::string exact = *folder + path.substr(slash); access(exact.c_str(), F_OK) == 0) return exact;
   const auto [listed, added] = folders_.try_emplace(*folder);
   if (added) {
-    for (const std::string& name : ListFolder(*folder + "/"))
-      listed->second.emplace(FoldCase(ToNfc(name).value_or(name)), name);
+    for (const std::string& name : ListFolder(*folder + "/")) listed->second.emplace(OneSpelling(name), name);
   }
-  const auto found = listed->second.find(FoldCase(path.substr(slash + 1)));
+  const auto found = listed->second.find(OneSpelling(path.substr(slash + 1)));
   if (found == listed->second.end()) return std::nullopt;
   return *folder + "/" + found->second;
 }

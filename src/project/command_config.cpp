@@ -63,9 +63,7 @@ CommandConfig ReadCommand(TomlTable& table) {
   command.name = table.String("name");
   if (!command.name) table.Require("match");
   command.position = table.PositionOf(command.name ? "name" : "match");
-  command.match = words("match", "a pattern cannot be empty", [](const std::string&) { return true; });
-  command.globs = table.Globs("match");
-  command.match_position = table.PositionOf("match");
+  command.match = table.Globs("match");
   ReadRun(table, command.program.arguments);
   command.inputs = words("inputs", "an input is a path or a glob that starts at the project folder",
                          [](const std::string& text) { return text[0] != '/'; });

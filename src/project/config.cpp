@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "project/command_config.h"
 #include "project/toml_table.h"
+#include "project/toml_text.h"
 
 namespace assetc::tool {
 namespace {
@@ -16,12 +17,6 @@ Platform PlatformOfPreset(std::string_view name, std::string_view preset) {
           std::string(preset),
           {std::string(preset)},
           preset == "mcu" ? Codec::kLz4 : Codec::kZstd};
-}
-
-std::vector<Placed> TrimmedStrings(TomlTable& table, std::string_view key) {
-  std::vector<Placed> strings = table.Strings(key).value_or(std::vector<Placed>());
-  for (Placed& string : strings) string.text = std::string(Trim(string.text));
-  return strings;
 }
 
 // It becomes a folder's name.
@@ -39,7 +34,7 @@ void ReadPlatform(const Placed& name, TomlTable& table, std::vector<Platform>& p
   const std::optional<Placed> preset = table.Choice("preset", PresetNames());
   Platform platform = PlatformOfPreset(name.text, known != platforms.end() ? known->preset : "generic");
   if (preset) platform = PlatformOfPreset(name.text, preset->text);
-  for (Placed& tag : TrimmedStrings(table, "tags")) platform.tags.push_back(std::move(tag.text));
+  for (Placed& tag : table.Names("tags")) platform.tags.push_back(std::move(tag.text));
   if (const std::optional<Placed> codec = table.Choice("compression", {"zstd", "lz4", "none"})) {
     platform.codec = codec->text == "zstd" ? Codec::kZstd : codec->text == "lz4" ? Codec::kLz4 : Codec::kNone;
   }
@@ -53,19 +48,14 @@ Rule ReadRule(TomlTable& table, const std::vector<Platform>& platforms) {
   Rule rule;
   table.Require("match");
   rule.match = table.Globs("match");
-  rule.match_position = table.PositionOf("match");
-  rule.platforms = TrimmedStrings(table, "platforms");
+  rule.platforms = table.Names("platforms");
   rule.builder = table.String("builder");
   if (const std::optional<Placed> type = table.String("type")) rule.type = type->text;
   rule.ship = table.Bool("ship");
   rule.sections = table.OtherSections();
   table.RejectOtherKeys();
 
-  std::vector<std::string_view> known;
-  for (const Platform& platform : platforms) {
-    known.push_back(platform.name);
-    known.insert(known.end(), platform.tags.begin(), platform.tags.end());
-  }
+  const std::vector<std::string_view> known = NamesAndTags(platforms);
   for (const Placed& name : rule.platforms) {
     if (std::ranges::any_of(known, [&](std::string_view other) { return EqualFolded(other, name.text); }))
       continue;
@@ -78,23 +68,9 @@ Rule ReadRule(TomlTable& table, const std::vector<Platform>& platforms) {
 PackConfig ReadPack(TomlTable& table) {
   table.Require("name");
   table.Require("roots");
-  PackConfig pack{table.String("name").value_or(Placed()).text, TrimmedStrings(table, "roots")};
+  PackConfig pack{table.String("name").value_or(Placed()).text, table.Names("roots")};
   table.RejectOtherKeys();
   return pack;
-}
-
-std::string ExplainTomlFault(std::string_view text, const toml::parse_error& error) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
-      text.find('\0') != std::string_view::npos) {
-    return "the file is UTF-16; save it as UTF-8";
-  }
-  std::string message(error.description());
-  if (message.starts_with("Error while parsing ")) message.replace(0, 19, "invalid");
-  if (message.find("escape") != std::string::npos || message.find("unicode scalar") != std::string::npos) {
-    return message + "; in a path, write / or put it in single quotes";
-  }
-  if (message.find("'<'") != std::string::npos) return "a merge marker is left in the file";
-  return message;
 }
 
 }  // namespace
@@ -105,29 +81,35 @@ bool Platform::HasTag(std::string_view tag) const {
   return std::ranges::any_of(tags, [&](const std::string& own) { return EqualFolded(own, tag); });
 }
 
+std::vector<std::string_view> NamesAndTags(const std::vector<Platform>& platforms) {
+  std::vector<std::string_view> words;
+  for (const Platform& platform : platforms) {
+    words.push_back(platform.name);
+    words.insert(words.end(), platform.tags.begin(), platform.tags.end());
+  }
+  return words;
+}
+
+GlobSet LabelledInOrder(const std::vector<const Patterns*>& lists) {
+  std::vector<GlobSet::Member> members;
+  for (uint32_t label = 0; label < lists.size(); ++label) {
+    for (const Glob& glob : lists[label]->globs) members.push_back({glob, label});
+  }
+  return GlobSet(std::move(members));
+}
+
 Config ParseConfig(std::string_view text, Diagnostics& diagnostics) {
   Config config;
   config.hash = HashBytes(text);
   for (const std::string_view preset : PresetNames())
     config.platforms.push_back(PlatformOfPreset(preset, preset));
 
-  toml::table parsed;
-  try {
-    parsed = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    const toml::source_position start = error.source().begin;
-    diagnostics.push_back({Severity::kError,
-                           std::string(kConfigName),
-                           {start.line, start.column},
-                           ExplainTomlFault(text, error)});
-    return config;
-  }
-
+  const toml::table parsed = ParseToml(text, diagnostics);
   TomlTable top(parsed, diagnostics);
-  config.sources = TrimmedStrings(top, "sources");
+  config.sources = top.Names("sources");
   config.ignore = top.Globs("ignore");
-  config.ignore_position = top.PositionOf("ignore");
-  config.roots = TrimmedStrings(top, "roots");
+  config.ignored = LabelledInOrder({&config.ignore});
+  config.roots = top.Names("roots");
   if (!parsed.contains("roots")) config.roots.reset();
   for (const std::string_view key : {"sources", "roots"}) {
     const toml::array* list = parsed[key].as_array();
@@ -136,11 +118,14 @@ Config ParseConfig(std::string_view text, Diagnostics& diagnostics) {
                 fmt::format("'{}' is empty, so nothing would ship; fill or remove it", key));
     }
   }
-  config.plugins = TrimmedStrings(top, "plugins");
+  config.plugins = top.Names("plugins");
   config.cache_size = top.Bytes("cache_size").value_or(config.cache_size);
   for (auto& [name, table] : top.NamedTables("platforms")) ReadPlatform(name, table, config.platforms);
   for (TomlTable& table : top.ArrayOfTables("rules"))
     config.rules.push_back(ReadRule(table, config.platforms));
+  std::vector<const Patterns*> matches;
+  for (const Rule& rule : config.rules) matches.push_back(&rule.match);
+  config.ruled = LabelledInOrder(matches);
   for (TomlTable& table : top.ArrayOfTables("packs")) config.packs.push_back(ReadPack(table));
   for (TomlTable& table : top.ArrayOfTables("commands")) config.commands.push_back(ReadCommand(table));
   top.RejectOtherKeys();

@@ -10,7 +10,7 @@
 #include "base/diagnostic.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "project/glob.h"
+#include "project/glob_set.h"
 #include "project/path.h"
 
 namespace assetc::tool {
@@ -23,6 +23,16 @@ struct Placed {
   Position position{};
 };
 
+// The value of a `match` or of `ignore`.
+struct Patterns {
+  std::vector<std::string> texts;  // As Glob::Loose takes them. What may name a folder is here twice.
+  std::vector<Glob> globs;         // The same, compiled.
+  Position position;
+};
+
+// Labels each glob with the place of its list.
+GlobSet LabelledInOrder(const std::vector<const Patterns*>& lists);
+
 struct Platform {
   std::string name;
   std::string preset;
@@ -34,6 +44,8 @@ struct Platform {
   bool HasTag(std::string_view tag) const;
 };
 
+std::vector<std::string_view> NamesAndTags(const std::vector<Platform>& platforms);
+
 struct Rule {
   struct Section {
     Placed name;
@@ -41,8 +53,7 @@ struct Rule {
     Hash hash;
   };
 
-  std::vector<Glob> match;
-  Position match_position;
+  Patterns match;
   std::vector<Placed> platforms;
   std::optional<Placed> builder;
   std::optional<std::string> type;
@@ -59,9 +70,7 @@ struct CommandConfig {
   Position position;
   Hash hash;  // Of all that shapes a product.
   std::optional<Placed> name;
-  std::vector<std::string> match;
-  std::vector<Glob> globs;  // The same, compiled.
-  Position match_position;
+  Patterns match;
   sdk::Program program;
   std::vector<std::string> inputs;
   std::string type;
@@ -72,12 +81,13 @@ struct CommandConfig {
 struct Config {
   Hash hash;  // Of the text.
   std::vector<Placed> sources;
-  std::vector<Glob> ignore;
-  Position ignore_position;
+  Patterns ignore;
+  GlobSet ignored;  // The same, for matching.
   std::optional<std::vector<Placed>> roots;
   std::vector<Placed> plugins;
   std::vector<Platform> platforms;  // The presets, then those of the config.
   std::vector<Rule> rules;
+  GlobSet ruled;  // Their patterns, labelled with their places.
   std::vector<PackConfig> packs;
   std::vector<CommandConfig> commands;
   uint64_t cache_size = uint64_t{10} << 30;

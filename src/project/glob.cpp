@@ -17,18 +17,28 @@ constexpr char kAnyFolders = '\xff';
 constexpr std::string_view kOperators = "\xfc\xfd\xfe\xff";
 constexpr size_t kMaxChoices = 1024;
 
+// The places of the first braces that hold a comma and no other braces. Any others are plain text.
+std::pair<size_t, size_t> FirstChoice(std::string_view text) {
+  for (size_t begin = text.find('{'); begin != std::string_view::npos; begin = text.find('{', begin + 1)) {
+    const size_t end = text.find_first_of("{}", begin + 1);
+    if (end == std::string_view::npos) break;
+    if (text[end] == '}' && text.substr(begin, end - begin).find(',') != std::string_view::npos)
+      return {begin, end};
+  }
+  return {0, std::string_view::npos};
+}
+
 std::vector<std::string> ExpandBraces(const std::string& pattern) {
   std::vector<std::string> done;
   std::vector<std::string> open = {pattern};
   while (!open.empty()) {
     if (open.size() + done.size() > kMaxChoices) {
-      throw Error("the braces of '" + pattern + "' give more than 1,024 patterns");
+      throw Error("the braces of '" + pattern + "' give more than the limit of 1,024 patterns");
     }
     const std::string text = std::move(open.back());
     open.pop_back();
-    const size_t end = text.find('}');
-    const size_t begin = text.rfind('{', end);
-    if (end == std::string::npos || begin == std::string::npos || text.find(',', begin) > end) {
+    const auto [begin, end] = FirstChoice(text);
+    if (end == std::string::npos) {
       done.push_back(text);
       continue;
     }
@@ -128,6 +138,18 @@ Glob Glob::Wildcard(std::string_view pattern) {
   std::ranges::replace_if(
       program, [](char c) { return c == '*' || c == '%'; }, kAnything);
   return Glob({std::move(program)});
+}
+
+std::vector<std::vector<std::string_view>> Glob::LiteralRuns() const {
+  std::vector<std::vector<std::string_view>> choices;
+  for (std::string_view rest : programs_) {
+    std::vector<std::string_view>& runs = choices.emplace_back();
+    while (!rest.empty()) {
+      runs.push_back(rest.substr(0, rest.find_first_of(kOperators)));
+      rest.remove_prefix(std::min(runs.back().size() + 1, rest.size()));
+    }
+  }
+  return choices;
 }
 
 bool Glob::Matches(std::string_view path) const {

@@ -23,6 +23,8 @@ class Glob {
   bool Matches(std::string_view path) const;
   // What every match starts with.
   std::string_view Prefix() const { return prefix_; }
+  // For each choice of the braces, the folded pieces of text that each of its matches holds.
+  std::vector<std::vector<std::string_view>> LiteralRuns() const;
   bool operator<(const Glob& other) const { return programs_ < other.programs_; }
 
  private:

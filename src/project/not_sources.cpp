@@ -62,14 +62,10 @@ bool IsConfigName(std::string_view name) {
   return name.size() == kConfigName.size() && EqualFolded(name, kConfigName);
 }
 
-bool IsIgnored(const Config& config, std::string_view path) {
-  return std::ranges::any_of(config.ignore, [&](const Glob& glob) { return glob.Matches(path); });
-}
-
 void OutputMarks::See(std::string_view name) {
   table_ = table_ || name == "asset_table.bin";
   index_ = index_ || name == "pack_index.bin";
-  other_ = other_ || name == "CMakeCache.txt" || name == "CACHEDIR.TAG";
+  other_ = other_ || name == "CMakeCache.txt" || name == "CACHEDIR.TAG" || name == kExtractionMark;
 }
 
 bool IsOwnFolder(const Project& project, std::string_view real_path) {
@@ -99,7 +95,11 @@ bool IsPlugin(const Project& project, const std::string& folder, std::string_vie
   });
 }
 
-bool IsOwnOutput(std::string_view head) { return IsTrace(head) || head.starts_with(kReportMark); }
+bool IsOwnOutput(std::string_view head) {
+  // A checkout or an editor may have changed the line end and added a byte order mark.
+  const std::string_view text = sdk::WithoutBom(head);
+  return IsTrace(text) || text.starts_with(kReportMark) || text.starts_with(Trim(kGeneratedCppMark));
+}
 
 bool IsKeystoreName(std::string_view name) {
   static constexpr std::string_view kExtensions[] = {".jks", ".keystore", ".bks", ".jceks", ".p12", ".kdbx"};
@@ -107,7 +107,7 @@ bool IsKeystoreName(std::string_view name) {
 }
 
 bool HoldsPrivateKey(std::string_view bytes) {
-  if (bytes.size() > kMaxStandInBytes) return false;
+  bytes = bytes.substr(0, kMaxStandInBytes);
   // As PowerShell's > writes it.
   std::string narrowed;
   if (sdk::HasUtf16Bom(bytes)) {

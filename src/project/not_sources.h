@@ -12,13 +12,15 @@ namespace assetc::tool {
 // Dot files, and what editors, merges and file managers leave behind.
 bool IsLitter(std::string_view name);
 bool IsConfigName(std::string_view name);
-// Whether the config's `ignore` matches this asset path itself. The scan has ruled on its folders.
-bool IsIgnored(const Config& config, std::string_view path);
 
 // What a cache has in its CACHEDIR.TAG, which backup programs know too.
 inline constexpr const char* kCacheTag = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
-// Tells from the names in a folder whether it is a build, a cache or a CMake build folder.
+// The name of a file in each folder that `assetc extract` has made.
+inline constexpr std::string_view kExtractionMark = ".assetc-extracted";
+
+// Tells from the names in a folder whether it is a build, a patch, an extraction, a cache or a CMake build
+// folder.
 class OutputMarks {
  public:
   void See(std::string_view name);
@@ -40,13 +42,14 @@ std::vector<std::string> StrangersIn(const Project& project, const std::string& 
 bool IsPlugin(const Project& project, const std::string& folder, std::string_view name,
               std::string_view real);
 
-// Every report starts with this.
+// Every report starts with the first, and all that `assetc header` writes with the second.
 inline constexpr std::string_view kReportMark = "<!doctype html><!-- Written by assetc report. -->";
-// Whether a file that starts like this is a trace or a report that assetc wrote.
+inline constexpr std::string_view kGeneratedCppMark = "// Written by `assetc header`. Do not edit.\n";
+// Whether a file that starts like this is a trace, a report or C++ that assetc wrote.
 bool IsOwnOutput(std::string_view head);
 
 bool IsKeystoreName(std::string_view name);
-// These take a whole file. One above kMaxStandInBytes is neither.
+// These take a whole file, or at least its first kMaxStandInBytes, and look no further.
 inline constexpr size_t kMaxStandInBytes = size_t{64} << 10;
 bool HoldsPrivateKey(std::string_view bytes);
 bool IsLfsPointer(std::string_view bytes);

@@ -22,6 +22,12 @@ bool MarksCode(std::string_view name) {
          std::ranges::find(kExtensions, ExtensionOf(name)) != std::end(kExtensions);
 }
 
+std::string ReadConfigText(const std::string& path) {
+  if (StampOf(path).value_or(Stamp()).size > sdk::kMaxTextBytes)
+    throw Error("the file is larger than the limit of 1 GiB for a config");
+  return ReadFile(path);
+}
+
 SourceRoot RootAt(const std::string& folder, const Project& project) {
   const std::string shown = RelativePath(folder, project.folder);
   return {folder, shown == "." ? "" : shown + "/"};
@@ -69,7 +75,7 @@ void RefuseSourcesOfOuterProject(const std::string& folder, const std::string& t
     const std::string config = outer + "/" + std::string(kConfigName);
     if (!StampOf(config)) continue;
     Diagnostics ignored;
-    std::vector<Placed> sources = ParseConfig(ReadFile(config), ignored).sources;
+    std::vector<Placed> sources = ParseConfig(ReadConfigText(config), ignored).sources;
     if (sources.empty()) sources.push_back({DefaultSources(outer).value_or("assets")});
     const auto holds = [&](const Placed& source) { return IsWithin(folder, Locate(source.text, outer)); };
     if (std::ranges::none_of(sources, holds)) return;
@@ -104,8 +110,7 @@ std::string AdoptList(const std::string& file, Project& project) {
 }
 
 // "assets/raw/**" is an easy slip, and what it was meant to keep out would ship.
-void CheckPatterns(const Project& project, const std::vector<Glob>& globs, Position position,
-                   Diagnostics& diagnostics) {
+void CheckPatterns(const Project& project, const Patterns& patterns, Diagnostics& diagnostics) {
   for (const SourceRoot& root : project.source_roots) {
     const auto starts_there = [&](const Glob& glob) {
       return glob.Prefix().starts_with(FoldCase(root.shown));
@@ -114,10 +119,10 @@ void CheckPatterns(const Project& project, const std::vector<Glob>& globs, Posit
       return !root.shown.starts_with("../") &&
              AnyCaseFinder().Find(other.folder + "/" + CleanPath(root.shown));
     };
-    if (root.shown.empty() || std::ranges::none_of(globs, starts_there) ||
+    if (root.shown.empty() || std::ranges::none_of(patterns.globs, starts_there) ||
         std::ranges::any_of(project.source_roots, holds_namesake))
       continue;
-    diagnostics.push_back({Severity::kError, std::string(kConfigName), position,
+    diagnostics.push_back({Severity::kError, std::string(kConfigName), patterns.position,
                            fmt::format("patterns start inside the source folder, so one that starts with "
                                        "'{}' matches nothing; remove that part",
                                        root.shown)});
@@ -210,17 +215,16 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
       AnyCaseFinder().Find(project.folder + "/" + std::string(kConfigName));
   if (!config) RefuseSourcesOfOuterProject(project.folder, options.folder);
   try {
-    project.config = ParseConfig(config ? ReadFile(*config) : "", diagnostics);
-  } catch (const SystemError& error) {
+    project.config = ParseConfig(config ? ReadConfigText(*config) : "", diagnostics);
+  } catch (const Error& error) {
     diagnostics.push_back({Severity::kError, std::string(kConfigName), {}, error.what()});
   }
   if (CountOf(diagnostics, Severity::kError) > 0) return project;
   FindSourceRoots(project, diagnostics);
-  CheckPatterns(project, project.config.ignore, project.config.ignore_position, diagnostics);
-  for (const Rule& rule : project.config.rules)
-    CheckPatterns(project, rule.match, rule.match_position, diagnostics);
+  CheckPatterns(project, project.config.ignore, diagnostics);
+  for (const Rule& rule : project.config.rules) CheckPatterns(project, rule.match, diagnostics);
   for (const CommandConfig& command : project.config.commands)
-    CheckPatterns(project, command.globs, command.match_position, diagnostics);
+    CheckPatterns(project, command.match, diagnostics);
   for (const Placed& plugin : project.config.plugins) {
     const std::string path = Locate(plugin.text, project.folder);
     project.plugin_files.push_back(RealPath(AnyCaseFinder().Find(path).value_or(path)));

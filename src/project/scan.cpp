@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 
 #include "base/error.h"
 #include "base/trace.h"
@@ -91,14 +92,21 @@ class Walker {
     if (IsLitter(name) || (IsConfigName(name) && trail.real == project_.folder)) return true;
     // Under --watch, each write of the trace would otherwise start another build.
     if (project_.trace.ends_with(name) && project_.trace == trail.real + "/" + std::string(name)) return true;
-    if (project_.config.ignore.empty()) return false;
-    const std::string path = CleanPath(folder.path + std::string(name));
+    const GlobSet& ignored = project_.config.ignored;
+    if (ignored.empty()) return false;
+    thread_local std::string path;
+    path.assign(folder.path).append(name);
+    if (!IsAscii(path) || path.find('\\') != std::string::npos) path = CleanPath(path);
     // "raw/" rules out the folder itself, which may be unreadable, huge, or a link that leaves the sources.
-    return IsIgnored(project_.config, path) || (type != DT_REG && IsIgnored(project_.config, path + "/") &&
-                                                !StampOf(trail.real + "/" + std::string(name)));
+    return ignored.MatchesAny(path) || (type != DT_REG && ignored.MatchesAny(path + "/") &&
+                                        !StampOf(trail.real + "/" + std::string(name)));
   }
 
   void Add(Folder& folder, const Trail& trail, std::string_view name, unsigned type) const {
+    if (trail.real.size() + 1 + name.size() >= PATH_MAX) {
+      return Report(folder, Severity::kError, name,
+                    "its absolute path is longer than the limit of 4,095 bytes");
+    }
     std::string real;
     if (type != DT_REG) real = trail.real + "/" + std::string(name);
     struct stat status {};

@@ -7,10 +7,6 @@
 namespace assetc::tool {
 namespace {
 
-bool RuleMatches(const Rule& rule, const Source& source) {
-  return std::ranges::any_of(rule.match, [&](const Glob& glob) { return glob.Matches(source.path); });
-}
-
 Value SidecarValue(const Source& source, std::string_view name) {
   const std::string_view json = source.sidecar != nullptr ? source.sidecar->Section(name) : "";
   Diagnostics none;
@@ -36,20 +32,27 @@ Settings::Settings(const Project& project, const Platform& platform) : project_(
   const auto names_platform = [&](const Placed& name) {
     return EqualFolded(name.text, platform.name) || platform.HasTag(name.text);
   };
-  for (const Rule& rule : project.config.rules) {
-    if (rule.platforms.empty() || std::ranges::any_of(rule.platforms, names_platform))
-      rules_.push_back(&rule);
+  for (const Rule& rule : project.config.rules)
+    applies_.push_back(rule.platforms.empty() || std::ranges::any_of(rule.platforms, names_platform));
+}
+
+template <typename Visit>
+void Settings::ForEachRule(const Source& source, Visit visit) const {
+  if (applies_.empty()) return;
+  thread_local std::vector<uint32_t> matching;
+  project_.config.ruled.Match(source.path, matching);
+  for (const uint32_t rule : matching) {
+    if (applies_[rule]) visit(project_.config.rules[rule]);
   }
 }
 
 Treatment Settings::TreatmentOf(const Source& source) const {
   Treatment treatment;
-  for (const Rule* rule : rules_) {
-    if ((!rule->builder && !rule->type && !rule->ship) || !RuleMatches(*rule, source)) continue;
-    if (rule->builder) treatment.builder = rule->builder->text;
-    if (rule->type) treatment.type = *rule->type;
-    if (rule->ship) treatment.ship = *rule->ship;
-  }
+  ForEachRule(source, [&](const Rule& rule) {
+    if (rule.builder) treatment.builder = rule.builder->text;
+    if (rule.type) treatment.type = *rule.type;
+    if (rule.ship) treatment.ship = *rule.ship;
+  });
   if (source.sidecar != nullptr) {
     if (const Value builder = SidecarValue(source, "builder"); !builder.IsNull())
       treatment.builder = builder.Text();
@@ -63,11 +66,11 @@ Treatment Settings::TreatmentOf(const Source& source) const {
 
 template <typename Visit>
 void Settings::ForEachSection(const Source& source, std::string_view name, Visit visit) const {
-  for (const Rule* rule : rules_) {
-    for (const Rule::Section& section : rule->sections) {
-      if (section.name.text == name && RuleMatches(*rule, source)) visit(section);
+  ForEachRule(source, [&](const Rule& rule) {
+    for (const Rule::Section& section : rule.sections) {
+      if (section.name.text == name) visit(section);
     }
-  }
+  });
 }
 
 Value Settings::Section(const Source& source, std::string_view name) const {

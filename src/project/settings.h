@@ -27,10 +27,12 @@ class Settings {
 
  private:
   template <typename Visit>
+  void ForEachRule(const Source& source, Visit visit) const;
+  template <typename Visit>
   void ForEachSection(const Source& source, std::string_view name, Visit visit) const;
 
   const Project& project_;
-  std::vector<const Rule*> rules_;
+  std::vector<bool> applies_;  // For each rule, whether it is for this platform.
 };
 
 // "Texture", "Mesh", ... or "File".

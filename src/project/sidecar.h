@@ -3,6 +3,8 @@
 
 #include <assetc/archive.h>
 
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "base/diagnostic.h"
@@ -22,7 +24,9 @@ struct Sidecar {
 
 bool HasSidecarExtension(std::string_view path);
 
-// The bytes of a Sidecar, as FlatWriter gives them. What is at fault is reported, with no file, and left out.
-std::string_view ParseSidecar(std::string_view text, Diagnostics& diagnostics);
+// The bytes of a Sidecar, as FlatWriter gives them, or none if the file is an ordinary one. What is at fault
+// is reported, with no file, and left out. `sections` are those that the builders read.
+std::string_view ReadSidecar(const std::string& path, uint64_t size,
+                             std::span<const std::string_view> sections, Diagnostics& diagnostics);
 
 }  // namespace assetc::tool

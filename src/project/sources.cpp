@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
 
 #include "base/text.h"
 #include "base/trace.h"
@@ -191,18 +192,54 @@ uint32_t Sources::LowerBound(std::string_view path) const {
   return static_cast<uint32_t>(found - list_.begin());
 }
 
+std::span<const Source> Sources::CandidatesFor(const Glob& glob) const {
+  const std::string_view prefix = glob.Prefix();
+  const auto begin = list_.begin() + LowerBound(prefix);
+  return {begin, std::partition_point(begin, list_.end(), [&](const Source& source) {
+            return EqualFolded(source.path.substr(0, prefix.size()), prefix);
+          })};
+}
+
 const std::vector<uint32_t>& Sources::Matching(const Glob& glob) const {
   std::unique_lock lock(mutex_);
   if (const auto known = matches_.find(glob); known != matches_.end()) return known->second;
   lock.unlock();
   std::vector<uint32_t> matches;
-  const std::string_view prefix = glob.Prefix();
-  for (uint32_t i = LowerBound(prefix);
-       i < size() && EqualFolded(list_[i].path.substr(0, prefix.size()), prefix); ++i) {
-    if (glob.Matches(list_[i].path)) matches.push_back(i);
+  for (const Source& source : CandidatesFor(glob)) {
+    if (glob.Matches(source.path)) matches.push_back(static_cast<uint32_t>(&source - list_.data()));
   }
   lock.lock();
   return matches_.emplace(glob, std::move(matches)).first->second;
+}
+
+void Sources::PrepareToMatch(const std::vector<Glob>& globs, ThreadPool& pool) const {
+  constexpr size_t kFewCandidates = 128;
+  constexpr size_t kSourcesPerTask = 4096;
+  std::set<Glob> wide;
+  for (const Glob& glob : globs) {
+    if (CandidatesFor(glob).size() > kFewCandidates) wide.insert(glob);
+  }
+  if (wide.size() < 2) return;
+  std::vector<GlobSet::Member> members;
+  for (const Glob& glob : wide) members.push_back({glob, static_cast<uint32_t>(members.size())});
+  const GlobSet set(std::move(members));
+
+  // Each task's pairs of a glob and a source.
+  std::vector<std::vector<std::pair<uint32_t, uint32_t>>> found(size() / kSourcesPerTask + 1);
+  pool.ParallelRanges(size(), kSourcesPerTask, [&](size_t begin, size_t end) {
+    std::vector<uint32_t> labels;
+    for (auto source = static_cast<uint32_t>(begin); source < end; ++source) {
+      set.Match(list_[source].path, labels);
+      for (const uint32_t label : labels) found[begin / kSourcesPerTask].emplace_back(label, source);
+    }
+  });
+  std::vector<std::vector<uint32_t>> matches(wide.size());
+  for (const auto& pairs : found) {
+    for (const auto& [label, source] : pairs) matches[label].push_back(source);
+  }
+  const std::lock_guard lock(mutex_);
+  auto next = matches.begin();
+  for (const Glob& glob : wide) matches_.try_emplace(glob, std::move(*next++));
 }
 
 Guid Sources::GuidOf(std::string_view path) const {

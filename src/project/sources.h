@@ -46,6 +46,8 @@ class Sources {
   uint32_t Find(const Guid& guid) const;
   uint32_t LowerBound(std::string_view path) const;
   const std::vector<uint32_t>& Matching(const Glob& glob) const;
+  // Readies Matching for all of these in one pass over the sources, where each alone would take one.
+  void PrepareToMatch(const std::vector<Glob>& globs, ThreadPool& pool) const;
   // What PATH or PATH#KEY has or would have as its GUID.
   Guid GuidOf(std::string_view path) const;
 
@@ -57,6 +59,8 @@ class Sources {
 
  private:
   uint32_t FindId(const Hash& id) const;
+  // The sources that start as the glob does.
+  std::span<const Source> CandidatesFor(const Glob& glob) const;
   void Index();
   void DropShadowed(Diagnostics& diagnostics);
 

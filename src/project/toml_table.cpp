@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "project/toml_text.h"
 
 namespace assetc::tool {
 namespace {
@@ -17,16 +18,16 @@ bool IsTopLevelKey(std::string_view key) {
   return key == "sources" || key == "ignore" || key == "roots" || key == "plugins" || key == "cache_size";
 }
 
-// toml++ bounds the depth.
-Value ValueOfToml(const toml::node& node) {
+Value ValueOfToml(const toml::node& node, unsigned depth = 0) {
+  if (depth > kMaxTomlNesting) throw Error(kTomlTooDeep);
   if (const toml::table* table = node.as_table()) {
     Value::Object members;
-    for (const auto& [key, value] : *table) members.emplace_back(key.str(), ValueOfToml(value));
+    for (const auto& [key, value] : *table) members.emplace_back(key.str(), ValueOfToml(value, depth + 1));
     return Value(std::move(members));
   }
   if (const toml::array* array = node.as_array()) {
     Value::Array items;
-    for (const toml::node& item : *array) items.push_back(ValueOfToml(item));
+    for (const toml::node& item : *array) items.push_back(ValueOfToml(item, depth + 1));
     return Value(std::move(items));
   }
   if (const auto* text = node.as_string()) return Value(text->get());
@@ -67,9 +68,8 @@ void TomlTable::Require(std::string_view key) {
 std::optional<Placed> TomlTable::String(std::string_view key) {
   const toml::node* node = Ask(key);
   if (node == nullptr) return std::nullopt;
-  if (node->is_string() && !node->as_string()->get().empty()) {
-    return Placed{node->as_string()->get(), Start(node->source())};
-  }
+  if (const std::string_view text = Trim(node->value_or(std::string_view())); !text.empty())
+    return Placed{std::string(text), Start(node->source())};
   WrongKind(key, *node, "a string that is not empty");
   return std::nullopt;
 }
@@ -131,26 +131,41 @@ std::optional<std::vector<Placed>> TomlTable::Strings(std::string_view key) {
   return strings;
 }
 
-std::vector<Glob> TomlTable::Globs(std::string_view key) {
-  std::vector<Glob> globs;
-  for (const Placed& pattern : Strings(key).value_or(std::vector<Placed>())) {
+std::vector<Placed> TomlTable::Names(std::string_view key) {
+  std::vector<Placed> names = Strings(key).value_or(std::vector<Placed>());
+  for (Placed& name : names) {
+    name.text = std::string(Trim(name.text));
+    // "art\raw" is valid TOML, and what it was meant to keep out would ship.
+    if (std::ranges::any_of(name.text, [](unsigned char c) { return c < ' '; })) {
+      Fault(name.position,
+            "this holds a control character, since a backslash in double quotes starts an escape; in a path, "
+            "write / or put it in single quotes");
+    }
+  }
+  return names;
+}
+
+Patterns TomlTable::Globs(std::string_view key) {
+  Patterns patterns{{}, {}, PositionOf(key)};
+  const auto add = [&](const std::string& text) {
+    patterns.globs.push_back(Glob::Loose(text));
+    patterns.texts.push_back(text);
+  };
+  for (const auto& [text, position] : Names(key)) {
     try {
-      const std::string text(Trim(pattern.text));
+      if (text.empty()) throw Error("a pattern cannot be empty");
       if (text.starts_with('!')) {
         throw Error("a pattern cannot be negated; for a name that starts with '!', write '**/" + text + "'");
       }
-      globs.push_back(Glob::Loose(text));
+      add(text);
       // A last part with no wildcard may be the name of a folder.
-      const size_t last = text.find_last_of("/\\*?");
-      if (!text.empty() && (last == std::string::npos ||
-                            (last + 1 < text.size() && (text[last] == '/' || text[last] == '\\')))) {
-        globs.push_back(Glob::Loose(text + "/"));
-      }
+      const std::string_view last = std::string_view(text).substr(text.find_last_of("/\\") + 1);
+      if (!last.empty() && last.find_first_of("*?") == std::string_view::npos) add(text + "/");
     } catch (const Error& error) {
-      Fault(pattern.position, error.what());
+      Fault(position, error.what());
     }
   }
-  return globs;
+  return patterns;
 }
 
 std::vector<TomlTable> TomlTable::ArrayOfTables(std::string_view key) {

@@ -24,7 +24,9 @@ class TomlTable {
   std::optional<uint64_t> Bytes(std::string_view key);
   // A lone string counts as a list of one.
   std::optional<std::vector<Placed>> Strings(std::string_view key);
-  std::vector<Glob> Globs(std::string_view key);
+  // The same for names and paths, which lose the blanks around them.
+  std::vector<Placed> Names(std::string_view key);
+  Patterns Globs(std::string_view key);
   std::vector<TomlTable> ArrayOfTables(std::string_view key);
   std::vector<std::pair<Placed, TomlTable>> NamedTables(std::string_view key);
 

@@ -52,6 +52,60 @@ TEST_CASE("data decodes in Python to its source, with or without duplicate keys"
   CheckAgainstPython(tree);
 }
 
+// Over the size from which a text is parsed in pieces, with large containers, strings and runs of blanks
+// inside.
+std::string LargeJson(const std::string& middle) {
+  std::mt19937_64 random(2);
+  std::string items;
+  std::string members;
+  while (items.size() < 1'000'000) items += RandomJson(random, 0) + R"(, {"x": ["],\"\\"]},)";
+  for (int i = 0; i < 70'000; ++i) members += "\"k" + std::to_string(i) + "\":" + std::to_string(i) + ",";
+  const std::string blanks(200'000, ' ');
+  return "{\"a\": [[" + items + "0]," + middle + "],\n\"b\\\"\" : {" + members + R"("type": "No"}, "c": ")" +
+         std::string(2'000'000, '{') + R"(", "d": [)" + blanks + "], \"e\":" + blanks +
+         R"(1, "type": "Large"})";
+}
+
+TEST_CASE("a large file compiles as a small one does") {
+  const SourceTree tree({{"a.json", LargeJson("2")}, {"b.json", "7" + std::string(5'000'000, ' ')}});
+  CHECK(tree.Messages().empty());
+  CheckAgainstPython(tree);
+  CHECK(tree.Assets()["a.json"]["type"].Text() == "Large");
+
+  const std::string blanks(100'000, ' ');
+  const std::string large = "[" + blanks + "1]";
+  const std::pair<std::string, std::string> faults[] = {
+      {"\n{\"$asset\": \"gone\"}", ":2:12: error: 'gone' does not exist"},
+      {"{\"$asset\": \"gone\"" + blanks + "}", ": error: 'gone' does not exist"},
+      {"{\"k\": " + large + ",\n\"k\": 2}", ":2:1: warning: duplicate key \"k\""},
+      {"[" + large + "," + blanks + "]", ": error: JSON does not allow a trailing comma"},
+      {"[," + large + "]", ": error: expected a value"},
+      {"1\n" + large, ":2:1: error: expected a comma"},
+      {large + "\n1", ":2:1: error: expected a comma"},
+      {"[" + large + "\n}", ":2:1: error: expected a comma or ']'"},
+      {std::string(510, '[') + large + std::string(510, ']'), ": error: nesting is deeper"}};
+  const std::string whole = LargeJson("@");
+  const auto name = [&](const auto& fault) { return "f" + std::to_string(&fault - faults) + ".json"; };
+  for (const auto& fault : faults)
+    tree.Put(name(fault), std::string(whole).replace(whole.find('@'), 1, fault.first));
+  const std::string messages = tree.Messages();
+  for (const auto& fault : faults) {
+    const size_t at = messages.find(name(fault));
+    REQUIRE(at != std::string::npos);
+    CHECK_CONTAINS(messages.substr(at, messages.find('\n', at) - at), fault.second);
+  }
+}
+
+TEST_CASE("a slip in a directive or in a platform's name is a warning") {
+  const SourceTree tree(
+      {{"a.json", R"({"$extend": "b.json", "x": {"$Asset": "b.json"}, "$platform": "pc", "$id": "a"})"},
+       {"b.json", R"({"$platforms": {"moblie": {}, "MCU": {}, "console": {}}})"}});
+  CHECK(tree.Messages() ==
+        "a.json:1:2: warning: \"$extend\" is kept as an ordinary key; did you mean \"$extends\"?\n"
+        "a.json:1:29: warning: \"$Asset\" is kept as an ordinary key; did you mean \"$asset\"?\n"
+        "b.json:0:0: warning: no platform has the name or tag 'moblie'; did you mean 'mobile'?\n");
+}
+
 TEST_CASE("a float takes 32 bits only where that is exact") {
   const SourceTree tree({{"f.json", "[1.0, -0.0, 0.1]"}, {"g.json", "1"}});
   tree.Build();
@@ -99,6 +153,8 @@ TEST_CASE("one run names the cause and place of each fault in data") {
       {"{\n<<<<<<< ours\n}", "2:1: error: merge marker"},
       {"\xff\xfe{\0}\0"s, "1:1: error: the file is UTF-16"},
       {"\xfe\xff\0{\0}"s, "1:1: error: the file is UTF-16"},
+      {"\0{\0}"s, "1:1: error: the file is UTF-16"},
+      {"\xef\xbb\xbf\xef\xbb\xbf{}", "1:1: error: expected a value, found the character U+FEFF"},
       {"{\0}\0"s, "1:1: error: the file is UTF-16"},
       {"\xff\xfe\0\0{\0\0\0}\0\0\0"s, "1:1: error: the file is UTF-32"},
       {"{\"é\": \"caf\xe9\"}", "1:11: error: byte 0xE9 is not UTF-8"},

@@ -112,7 +112,7 @@ TEST_CASE_METHOD(Inspected, "verify names a damaged file and its assets, and ext
     CheckFails(Inspect("extract", {"loose"}), "cannot read 'Text/caf");
     Write("build/generic/" + name, intact);
   }
-  CHECK(Tree("loose").size() == 4);
+  CHECK(Tree("loose").size() == 5);
 }
 
 TEST_CASE("the commands work on a patch") {
@@ -122,6 +122,7 @@ TEST_CASE("the commands work on a patch") {
   CHECK_CONTAINS(box.Assetc({"ls", patch}).out, "removed  Textures/rock.jpg");
   CHECK(box.Assetc({"cat", patch, "Excalibur"}).out == "sharper");
   CHECK(box.Assetc({"extract", patch, "loose"}).code == 0);
+  box.Remove("loose/.assetc-extracted");
   CHECK(box.Tree("loose") == std::map<std::string, std::string>{{"Data/Sword.asset", "sharper"}});
 }
 

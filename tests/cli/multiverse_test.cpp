@@ -87,8 +87,15 @@ TEST_CASE("only a Multiverse repository is warned of files where that client wil
   const std::string xml = DefinitionXml(
       "a", "Other",
       {{"Meshes\\Huts\\a.mesh", "Mesh"}, {"Misc\\a.py", "PythonScript"}, {"scripts\\b.py", "PythonScript"}});
-  const SourceTree tree(
-      {{"Meshes/Huts/a.mesh", ""}, {"Misc/a.py", ""}, {"Scripts/b.py", ""}, {"Misc/unlisted.cg", ""}});
+  const SourceTree tree({{"Meshes/Huts/a.mesh", ""},
+                         {"Misc/a.py", ""},
+                         {"Scripts/b.py", ""},
+                         {"Misc/unlisted.cg", ""},
+                         {"Sounds/Town/unlisted.ogg", ""},
+                         {"Misc/unlisted.xml", "<Ui/>"},
+                         {"Sounds/bell.ogg", ""},
+                         {"Items/a.json", "1"},
+                         {"Items/a.xml", "<a/>"}});
   tree.Put("AssetDefinitions/Huts/a.asset", xml);
   CHECK(tree.Messages().empty());
 
@@ -97,9 +104,11 @@ TEST_CASE("only a Multiverse repository is warned of files where that client wil
   const std::string messages = tree.Messages();
   CHECK_CONTAINS(messages,
                  "a.asset:2:24: warning: the Multiverse client will not look for 'Meshes/Huts/a.mesh'");
-  CHECK_CONTAINS(messages, "'Misc/a.py': it loads a PythonScript file from Scripts/");
-  CHECK_CONTAINS(messages, "'Misc/unlisted.cg': it loads a Shader file from GpuPrograms/");
-  CHECK(std::ranges::count(messages, '\n') == 3);
+  CHECK_CONTAINS(messages, "'Misc/a.py': it loads PythonScript files from Scripts/");
+  CHECK_CONTAINS(messages, "'Misc/unlisted.cg': it loads Shader files from GpuPrograms/");
+  CHECK_CONTAINS(messages, "'Sounds/Town/unlisted.ogg': it reads only its standard folders");
+  CHECK_CONTAINS(messages, "'Misc/unlisted.xml': it loads XML files from Interface/FrameXML/");
+  CHECK(std::ranges::count(messages, '\n') == 5);
 
   tree.Write("assetc.toml", "[[rules]]\nmatch = \"**\"\nmultiverse = { check_locations = false }\n");
   CHECK(tree.Messages().empty());
@@ -121,6 +130,30 @@ TEST_CASE("an .assetlist ships definitions by name, paths, globs and other lists
   CHECK(tree.Shipped() == Paths{"Defs/1.asset", "Defs/2.asset", "Maps/x.map", "Misc/a b.txt", "hut.bin",
                                 "more.assetlist", "town.assetlist"});
   CHECK(tree.Data("town.assetlist") == R"(["HUT.asset","well.v2","Misc\\a b.txt","more.assetlist"])");
+}
+
+TEST_CASE("each glob of a list finds its files among many") {
+  const SourceTree tree;
+  for (int i = 100; i < 300; ++i) tree.Put("in/n" + std::to_string(i) + ".txt", "");
+  tree.Put("l.assetlist", "**/n101.*\n**/*102*\n*/N103.txt\n**/n20?.bin\nin/*104.txt\nin/n{105,106}.txt\n");
+  CHECK(tree.Messages({"--root", "l.assetlist"}) ==
+        "l.assetlist:4:1: error: no asset matches '**/n20?.bin'\n");
+  tree.Put("n200.bin", "");
+  tree.Build({"--root", "l.assetlist"});
+  CHECK(tree.Shipped() == Paths{"in/n101.txt", "in/n102.txt", "in/n103.txt", "in/n104.txt", "in/n105.txt",
+                                "in/n106.txt", "l.assetlist", "n200.bin"});
+}
+
+TEST_CASE("a name is found in either Unicode form, and one in another encoding is called that") {
+  const SourceTree tree({{"d.asset", DefinitionXml("d", "Mesh", {{"cafe\u0301.mesh", "Mesh"}})},
+                         {"caf\u00e9.mesh", ""},
+                         {"w.worldassets", "Mesh:caf\u00e9.mesh"},
+                         {"m.material", "import * from \"caf\xe9.material\""}});
+  CHECK_CONTAINS(tree.Messages(), "; the name is not UTF-8, so save this file as UTF-8");
+  CHECK(tree.Needs("w.worldassets") == Paths{"d.asset"});
+  tree.Put("m.material", AsUtf16("import * from other.material").substr(2));
+  CHECK_CONTAINS(tree.Messages(),
+                 "m.material:0:0: warning: the file is UTF-32, or UTF-16 with no byte order mark");
 }
 
 TEST_CASE("a line that names nothing is an error only in a list that is a root") {

@@ -136,6 +136,94 @@ TEST_CASE("Secrets, stray links and special files are left out with a warning") 
   CHECK(tree.Shipped() == Paths{"alias", "ca.pem", "sub/real.txt"});
 }
 
+TEST_CASE("A secret does not reach a product through a file that reads it") {
+  const std::string key = std::string("-----BEGIN ") + "PRIVATE KEY-----\\n" + std::string(64, 'Q');
+  const SourceTree tree({{"a.json", R"({"$extends": "account.json"})"},
+                         {"b.json", R"({"$extends": "../outer.json"})"},
+                         {"c.json", R"({"$extends": "release.jks"})"},
+                         {"account.json", R"({"key": ")" + key + "\"}"},
+                         {"release.jks", "{}"}});
+  tree.Write("outer.json", R"({"key": ")" + key + R"(", "more": ")" + std::string(100'000, '.') + "\"}");
+  const std::string messages = tree.Messages();
+  CHECK_CONTAINS(messages, "a.json:0:0: error: it reads 'account.json', which holds a private key");
+  CHECK_CONTAINS(messages, "b.json:0:0: error: it reads '../outer.json', which holds a private key");
+  CHECK_CONTAINS(messages, "c.json:0:0: error: it reads 'release.jks', which holds a private key");
+  for (const auto& [path, bytes] : tree.Tree(".assetc")) CHECK(bytes.find("QQQQ") == std::string::npos);
+}
+
+TEST_CASE("What assetc's commands write among the sources does not ship") {
+  const SourceTree tree({{"a.txt", "a"}, {"mixed/b.txt", "b"}});
+  tree.Build({"-o", "old"});
+  tree.Put("a.txt", "newer");
+  tree.Build();
+  for (const Args& call :
+       std::vector<Args>{{"header", "build/generic", "-o", "assets/ids.h"},
+                         {"header", "build/generic", "--embed", "-o", "assets/all.cpp"},
+                         {"report", "build/generic", "-o", "assets/report.html"},
+                         {"extract", "build/generic", "assets/loose"},
+                         {"extract", "build/generic", "assets/by/guid", "--by-guid"},
+                         {"patch", "old/generic", "build/generic", "-o", "assets/patch"}}) {
+    REQUIRE(tree.Assetc(call).code == 0);
+  }
+  CHECK(tree.Messages().empty());
+  CHECK(tree.Shipped() == Paths{"a.txt", "mixed/b.txt"});
+
+  REQUIRE(tree.Assetc({"extract", "build/generic", "assets/mixed"}).code == 0);
+  tree.Build();
+  CHECK(tree.Assets().contains("mixed/b.txt"));
+}
+
+TEST_CASE("A rule or a command that matches no source is a warning") {
+  const SourceTree tree({{"Textures/UI/a.png", "a"}, {"Scripts/b.txt", "b"}});
+  tree.Write("assetc.toml",
+             "[[rules]]\nmatch = 'Texturs/**'\nship = false\n"
+             "[[rules]]\nmatch = 'UI/*.png'\nship = false\n"
+             "[[rules]]\nmatch = ['*.jpg', '*.png']\ntype = ' Sprite '\n"
+             "[[commands]]\nmatch = '*.lua'\nrun = ['cat', '{input}']\n"
+             "[[commands]]\nmatch = 'Scripts'\nrun = ['cp', '{input}', '{output}']\ntype = 'Script'\n");
+  CHECK(tree.Messages() ==
+        "assetc.toml:2:9: warning: this rule matches no source; did you mean 'Textures/**'?\n"
+        "assetc.toml:5:9: warning: this rule matches no source; did you mean '**/UI/*.png'?\n"
+        "assetc.toml:11:9: warning: this command matches no source\n");
+  CHECK(Listed(tree, "type") ==
+        std::map<std::string, std::string>{{"Scripts/b.txt", "Script"}, {"Textures/UI/a.png", "Sprite"}});
+}
+
+TEST_CASE("A config as people save it gives the clean result or names the cause") {
+  const SourceTree tree({{"a.txt", "a"}, {"art/raw/b.txt", "b"}});
+  tree.Write("assetc.toml", "# old Mac\rsources = ['assets']\rignore = ['art/raw']\r");
+  CHECK(tree.Messages().empty());
+  CHECK(tree.Shipped() == Paths{"a.txt"});
+  std::string dotted = "a";
+  for (int i = 0; i < 100'000; ++i) dotted += ".a";
+  const std::pair<std::string, std::string> faults[] = {
+      {"ignore = [\"art\\raw\"]", "1:11: error: this holds a control character"},
+      {"\nignore = ['caf\xe9']", "error: this is not UTF-8"},
+      {"# é\nignore = ['é', “raw”]", "2:16: error: curly quote"},
+      {"ignore =\u3000['raw']", "1:9: error: ideographic space"},
+      {"ignore = " + std::string(100'000, '['), "error: nesting is deeper than the limit of 256"},
+      {dotted + " = 1", "error: nesting is deeper than the limit of 256"}};
+  for (const auto& [text, message] : faults) {
+    tree.Write("assetc.toml", text);
+    CHECK_CONTAINS(tree.Messages(), message);
+  }
+}
+
+TEST_CASE("A slip in a sidecar is a warning, and another tool's key is none") {
+  const SourceTree tree(
+      {{"a.bin", "a"},
+       {"a.bin.assetinfo",
+        R"({"uuid": 1, "type": "x", "data": {}, "settings": {"skip": 1, "date": 2, "importer": {}}})"}});
+  CHECK(tree.Messages().empty());
+  tree.Put("a.bin.assetinfo",
+           "{\"Guid\": \"\",\n\"audio\": {},\n\"settings\": {\"textur\": {},\n\"shipp\": false}}");
+  CHECK(tree.Messages() ==
+        "a.bin.assetinfo:1:2: warning: unknown key 'Guid' is ignored; did you mean 'guid'?\n"
+        "a.bin.assetinfo:2:1: warning: 'audio' is ignored here; put it inside \"settings\"\n"
+        "a.bin.assetinfo:3:14: warning: unknown key 'textur' is ignored; did you mean 'texture'?\n"
+        "a.bin.assetinfo:4:1: warning: unknown key 'shipp' is ignored; did you mean 'ship'?\n");
+}
+
 TEST_CASE("Every fault is reported in one run, and the last good output stays") {
   const SourceTree tree({std::pair("Textures/rock.png", "r")});
   tree.Build();
@@ -182,6 +270,7 @@ TEST_CASE("A pattern that starts with the source folder's own name is an error, 
   CHECK_CONTAINS(messages, "assetc.toml:1:10: error: patterns start inside the source folder");
   CHECK_CONTAINS(messages, "assetc.toml:3:9: error: patterns start inside the source folder");
   tree.Put("assets/raw/c.txt", "c");
+  tree.Put("assets/d.txt", "d");
   CHECK(tree.Messages().empty());
   CHECK(tree.Shipped() == Paths{"a.txt", "raw/b.txt"});
   tree.Write("assetc.toml", "sources = ['asets']");
@@ -210,6 +299,11 @@ TEST_CASE("What cannot be read is an error unless it is ignored, and a read-only
     CHECK(build().code == 0);
     CHECK(tree.Assetc({"cat", "build/generic", "a.txt"}).out == text);
   }
+  tree.Put("a.txt.assetinfo", "{}");
+  set_mode("assets/a.txt.assetinfo", 0);
+  const sdk::Value unreadable = build().Json()["diagnostics"];
+  REQUIRE(unreadable.Items().size() == 1);
+  CHECK(unreadable.Items()[0]["file"].Text() == "assets/a.txt.assetinfo");
   set_mode("assetc.toml", 0);
   CHECK(build().Json()["diagnostics"].Items().at(0)["file"].Text() == "assetc.toml");
   for (const char* path : {"assets/raw", "build/generic"}) set_mode(path, 0755);

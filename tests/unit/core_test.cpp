@@ -10,8 +10,9 @@
 #include "base/thread_pool.h"
 #include "build/inputs.h"
 #include "graph/components.h"
-#include "project/glob.h"
+#include "project/glob_set.h"
 #include "project/path.h"
+#include "project/slips.h"
 #include "support/catch.h"
 #include "support/sandbox.h"
 
@@ -68,8 +69,44 @@ TEST_CASE("Patterns take braces, either slash and any letter case") {
   CHECK(Glob::Loose("ui\\").Matches("menu/UI/deep/a.png"));
   CHECK_FALSE(Glob::Loose("ui/*.png").Matches("menu/ui/a.png"));
   CHECK(Glob::Anchored("caf?/**").Matches("caf\xc3\xa9/a/b"));
+  CHECK(Glob::Anchored("{x}/*.{png,{jpg,tga}}").Matches("{x}/a.tga"));
   CHECK(Glob::Wildcard("a%.txt").Matches("a/b/c.txt"));
   CHECK_FALSE(Glob::Anchored("**a**a**a**a**a**a**a**a**c*").Matches(std::string(4000, 'a')));
+}
+
+TEST_CASE("A set of globs finds what its globs find one by one") {
+  std::mt19937 random(3);
+  const auto make = [&](const std::vector<std::string>& pieces) {
+    std::string text;
+    for (size_t count = 1 + random() % 4; count > 0; --count) text += pieces[random() % pieces.size()];
+    return text;
+  };
+  std::vector<GlobSet::Member> members;
+  for (uint32_t i = 0; i < 200; ++i)
+    members.push_back({Glob::Loose(make({"*", "**/", "?", "a", "Rock", "ui/", "{a,tree}", ".png"})), i / 2});
+  const GlobSet set(members);
+  size_t matches = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const std::string path = make({"a", "rock", "UI/", "tree", ".PNG"});
+    std::vector<uint32_t> expected;
+    for (const auto& [glob, label] : members) {
+      if (glob.Matches(path) && (expected.empty() || expected.back() != label)) expected.push_back(label);
+    }
+    std::vector<uint32_t> labels;
+    set.Match(path, labels);
+    if (labels != expected) FAIL(path);
+    matches += labels.size();
+  }
+  CHECK(matches > 1000);
+}
+
+TEST_CASE("A slip is one letter off, and another word is no slip") {
+  const std::string_view known[] = {"texture", "ship", "mesh", "guid"};
+  for (const char* word : {"Texture", "textur", "textures", "texutre", "textire", "texture "})
+    CHECK(WordMeant(word, known) == "texture");
+  CHECK(WordMeant("meshes", known) == "mesh");
+  for (const char* word : {"texture", "text", "fixture", "skip", "uuid", "uid", "mask", ""})
+    CHECK(WordMeant(word, known).empty());
 }
 
 TEST_CASE("A path has one spelling") {

@@ -1,16 +1,12 @@
 #include "builders/data/builders.h"
-#include "builders/data/definition.h"
 
 namespace assetc::builders {
 namespace {
 
 class CopyBuilder : public sdk::Builder {
  public:
-  sdk::BuilderInfo Info() const override { return {"copy", "1", {"*"}, {"multiverse"}}; }
-  void CreateJobs(sdk::PlanContext& context) const override {
-    CheckOwnLocation(context);
-    context.AddProduct({.copy_source = true});
-  }
+  sdk::BuilderInfo Info() const override { return {"copy", "1", {"*"}}; }
+  void CreateJobs(sdk::PlanContext& context) const override { context.AddProduct({.copy_source = true}); }
 };
 
 }  // namespace

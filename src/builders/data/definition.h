@@ -36,7 +36,4 @@ std::optional<Definition> ReadDefinition(sdk::Context& context);
 // Warns of a missing primary file, of a file of the wrong kind, and of one that the client would not find.
 void CheckDefinition(sdk::Context& context, const Definition& definition);
 
-// Warns if the source is a script or a shader of a Multiverse repository that the client would not find.
-void CheckOwnLocation(sdk::Context& context);
-
 }  // namespace assetc::builders

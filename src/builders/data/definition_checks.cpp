@@ -5,6 +5,7 @@
 #include "builders/common/settings.h"
 #include "builders/common/text.h"
 #include "builders/data/definition.h"
+#include "builders/data/multiverse_layout.h"
 
 namespace assetc::builders {
 namespace {
@@ -56,35 +57,6 @@ constexpr Expectation kKindsByExtension[] = {{".mesh", "Mesh"},
                                              {".tre", "SpeedTree"},
                                              {".mmf", "Mosaic"}};
 
-// A FileType that the client loads from its own folder only.
-constexpr Expectation kFixedFolders[] = {{"PythonScript", "Scripts/", "Interface/FrameXML/"},
-                                         {"Shader", "GpuPrograms/"},
-                                         {"XML", "Interface/FrameXML/", "Interface/Imagesets/"},
-                                         {"ImageSet", "Interface/Imagesets/"}};
-
-// Scripts and shaders need no definition, so each checks its own place. An extension, and its FileType.
-constexpr Expectation kSelfChecked[] = {{".py", "PythonScript"}, {".cg", "Shader"}, {".hlsl", "Shader"}};
-
-constexpr std::string_view kDefinitionFolder = "AssetDefinitions/";
-constexpr std::string_view kClientFolders[] = {kDefinitionFolder,
-                                               "Fonts/",
-                                               "GpuPrograms/",
-                                               "Icons/",
-                                               "Imagefiles/",
-                                               "Interface/FrameXML/",
-                                               "Interface/Imagesets/",
-                                               "Materials/",
-                                               "Meshes/",
-                                               "Misc/",
-                                               "Movies/",
-                                               "Particles/",
-                                               "Physics/",
-                                               "Scripts/",
-                                               "Skeletons/",
-                                               "Sounds/",
-                                               "SpeedTree/",
-                                               "Textures/"};
-
 const Expectation* FindExpectation(std::span<const Expectation> table, std::string_view key) {
   const auto row = std::ranges::find_if(table, [&](const Expectation& e) { return EqualFolded(e.key, key); });
   return row == table.end() ? nullptr : &*row;
@@ -122,55 +94,26 @@ void CheckKinds(sdk::Context& context, const Definition& definition) {
   }
 }
 
-// Why the client would not find the file. Empty if it would.
-std::string LocationProblem(std::string_view file_type, std::string_view path) {
-  const std::string_view folder = FolderOf(path);
-  if (const Expectation* fixed = FindExpectation(kFixedFolders, file_type)) {
-    return fixed->Allows(folder) ? "" : fmt::format("it loads a {} file from {}", file_type, fixed->usual);
-  }
-  if (std::ranges::any_of(kClientFolders, [&](auto known) { return EqualFolded(known, folder); })) return "";
-  return "it reads only its standard folders, and not their subfolders";
-}
-
 bool LocationChecksWanted(sdk::Context& context) {
   Settings settings(context, "multiverse");
   const bool wanted = settings.Bool("check_locations").value_or(true);
   return settings.Finish() && wanted;
 }
 
-void WarnOfLocation(sdk::Context& context, sdk::Position position, std::string_view path,
-                    std::string_view problem) {
-  context.Warning(position,
-                  fmt::format("the Multiverse client will not look for '{}': {}; for another engine, set "
-                              "multiverse.check_locations = false",
-                              path, problem));
-}
-
-// Multiverse's tools see a definition only directly in AssetDefinitions, so one that lies elsewhere is not
-// part of a repository for that client.
 void CheckLocations(sdk::Context& context, const Definition& definition) {
   if (!EqualFolded(FolderOf(context.SourcePath()), kDefinitionFolder) || !LocationChecksWanted(context))
     return;
   for (const DefinitionFile& file : definition.files) {
     if (!file.new_name.empty()) continue;  // It is moved on purpose.
-    if (FindByExtension(kSelfChecked, file.target) != nullptr) continue;
     const std::string path = context.Resolve(file.target);
     // A plant type's imageset is read by the engine like a texture, not by the interface.
-    const std::string problem =
-        LocationProblem(definition.type == "Plant Type" ? "Texture" : file.type, path);
-    if (!problem.empty()) WarnOfLocation(context, file.position, path, problem);
+    std::string warning = LocationWarning(path, definition.type == "Plant Type" ? "Texture" : file.type);
+    if (warning.empty() && !StatesKind(file)) warning = UnlistedLocationWarning(path, "");
+    if (!warning.empty()) context.Warning(file.position, std::move(warning));
   }
 }
 
 }  // namespace
-
-void CheckOwnLocation(sdk::Context& context) {
-  const std::string_view path = context.SourcePath();
-  const Expectation* kind = FindByExtension(kSelfChecked, path);
-  const std::string problem = kind != nullptr ? LocationProblem(kind->usual, path) : "";
-  if (problem.empty() || context.Glob(fmt::format("{}*.asset", kDefinitionFolder)).empty()) return;
-  if (LocationChecksWanted(context)) WarnOfLocation(context, {}, path, problem);
-}
 
 void CheckDefinition(sdk::Context& context, const Definition& definition) {
   CheckKinds(context, definition);

@@ -128,6 +128,8 @@ class DefinitionReader {
   void ReadFile(pugi::xml_node element) {
     static constexpr std::string_view kElements[] = {"TargetFile", "FileType", "NewFileName"};
     DefinitionFile file;
+    // Positions are cheap only in rising order.
+    const sdk::Position start = xml_.PositionOf(element);
     ForEachChild(element, kElements, [&](std::string_view name, pugi::xml_node child) {
       if (name == "FileType") ReadChoice(child, kDefinitionFileTypes, file.type);
       if (name == "NewFileName") ReadText(child, file.new_name);
@@ -135,8 +137,7 @@ class DefinitionReader {
       ReadText(child, file.target);
       file.position = xml_.PositionOf(child.first_child());
     });
-    if (file.target.empty())
-      return context_.Error(xml_.PositionOf(element), "<AssetFile> has no <TargetFile>");
+    if (file.target.empty()) return context_.Error(start, "<AssetFile> has no <TargetFile>");
     definition_.files.push_back(std::move(file));
   }
 

@@ -47,6 +47,8 @@ void AddAssetListLine(std::string_view text, ListLine line) {
   line.Try(By::kPath, text);
   line.Try(By::kFileName, name + std::string(kExtension));
   line.Try(By::kName, text);
+  // Braces may also be part of a name.
+  if (text.find('{') != std::string_view::npos) line.Try(By::kWildcard, text);
 }
 
 struct WorldKind {

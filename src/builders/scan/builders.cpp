@@ -17,6 +17,12 @@ class ScanningBuilder : public sdk::Builder {
 
   void CreateJobs(sdk::PlanContext& context) const override {
     const std::string_view head = context.SourceHead();
+    if (IsUnreadableWideText(head)) {
+      context.Warning({},
+                      "the file is UTF-32, or UTF-16 with no byte order mark, so its references are not "
+                      "found; save it as UTF-8");
+      return context.Decline();
+    }
     const uint64_t needed = std::min(size_(head), context.SourceSize());
     if (needed == 0) return context.Decline();
     if (needed > head.size() && context.SourceSize() > sdk::kMaxTextBytes) {
@@ -31,6 +37,15 @@ class ScanningBuilder : public sdk::Builder {
   }
 
  private:
+  // Whether it would have references if it were not for the zeros in its encoding.
+  bool IsUnreadableWideText(std::string_view head) const {
+    const bool utf32 = head.substr(0, 4) == std::string_view("\xff\xfe\0\0", 4);
+    if (std::ranges::count(head.substr(0, 16), '\0') < 7 || (HasUtf16Bom(head) && !utf32)) return false;
+    std::string narrow;
+    std::ranges::copy_if(head, std::back_inserter(narrow), [](char c) { return c != 0 && (c & 0x80) == 0; });
+    return size_(narrow) != 0 && !scan_(narrow).references.empty();
+  }
+
   sdk::BuilderInfo info_;
   SizeFunction size_;
   ScanFunction scan_;

@@ -19,8 +19,9 @@ std::string_view AttributeOf(pugi::xml_node element, std::string_view name) {
 // Other games write <Ui> too, under namespaces of their own.
 bool IsFrameXml(pugi::xml_node root) {
   const std::string_view space = AttributeOf(root, "xmlns");
-  return std::string_view(root.name()) == "Ui" &&
-         (space.empty() || space.find("multiverse") != std::string_view::npos);
+  // With no namespace only the exact name tells, since Qt's forms are <ui>.
+  if (space.empty()) return std::string_view(root.name()) == "Ui";
+  return EqualFolded(root.name(), "Ui") && sdk::FoldCase(space).find("multiverse") != std::string::npos;
 }
 
 class FrameXmlWalker : public pugi::xml_tree_walker {
@@ -31,7 +32,7 @@ class FrameXmlWalker : public pugi::xml_tree_walker {
     if (node.type() != pugi::node_element) return true;
     const sdk::Position position = xml_.PositionOf(node);
     const std::string_view kind = node.name();
-    if (kind == "Script" || kind == "Include") {
+    if (EqualFolded(kind, "Script") || EqualFolded(kind, "Include")) {
       found_.AddResource(AttributeOf(node, "file"), position);
     } else {
       for (const char* name : {"file", "bgFile", "edgeFile"}) AddImage(AttributeOf(node, name), position);
@@ -39,7 +40,7 @@ class FrameXmlWalker : public pugi::xml_tree_walker {
     // A font may also be named by its family.
     if (const auto font = AttributeOf(node, "font"); HasExtension(font, ".ttf"))
       found_.AddResource(font, position);
-    if (AttributeOf(node, "virtual") == "true")
+    if (EqualFolded(AttributeOf(node, "virtual"), "true"))
       found_.Declare(kFrameTemplateScope, AttributeOf(node, "name"));
     // The client's own interface defines many templates, so one that the project lacks is no fault.
     found_.Add(Findings::By::kSymbol, AttributeOf(node, "inherits"), position, Findings::Need::kOptional,
@@ -70,9 +71,15 @@ class FrameXmlWalker : public pugi::xml_tree_walker {
 
 uint64_t InterfaceXmlScanSize(std::string_view head) {
   std::string decoded;
-  const std::string_view text = DecodeText(head, decoded);
-  const auto holds = [&](std::string_view tag) { return text.find(tag) != std::string_view::npos; };
-  return holds("<Ui") || holds("<Imageset") ? kScanWholeFile : 0;
+  const std::string text = sdk::FoldCase(DecodeText(head, decoded));
+  const auto holds = [&](std::string_view tag) {
+    for (size_t at = 0; (at = text.find(tag, at)) != std::string::npos;) {
+      at += tag.size();
+      if (text[at] == '>' || text[at] == '/' || IsBlank(text[at])) return true;
+    }
+    return false;
+  };
+  return holds("<ui") || holds("<imageset") ? kScanWholeFile : 0;
 }
 
 Scan ScanInterfaceXml(std::string_view bytes) {
@@ -82,7 +89,7 @@ Scan ScanInterfaceXml(std::string_view bytes) {
   if (IsFrameXml(root)) {
     FrameXmlWalker walker(xml, found);
     root.traverse(walker);
-  } else if (std::string_view(root.name()) == "Imageset") {
+  } else if (EqualFolded(root.name(), "Imageset")) {
     found.Declare(kImagesetScope, AttributeOf(root, "Name"));
     found.AddResource(AttributeOf(root, "Imagefile"), xml.PositionOf(root));
   } else {
