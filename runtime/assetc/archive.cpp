@@ -161,65 +161,77 @@ constexpr uint64_t Step(uint64_t state, uint64_t word) {
 }
 
 constexpr uint64_t Seed(uint64_t number) { return Step(kMultiplier, number); }
+constexpr uint64_t Seed(uint32_t low, size_t high) { return Seed(uint64_t{high} << 32 | low); }
 constexpr uint32_t Finish(uint64_t state) { return static_cast<uint32_t>(state * kMultiplier >> 32); }
 
-// The word at `at`, padded with zeros past `size`.
-inline uint64_t WordAt(const void* data, size_t at, size_t size) {
-  const auto* bytes = static_cast<const uint8_t*>(data);
+inline uint64_t WordAt(const void* data, size_t at) {
   uint64_t word = 0;
-  if (size >= 8) {
-    const size_t start = std::min(at, size - 8);
-    std::memcpy(&word, bytes + start, 8);
-    return word >> (at - start) * 8;
-  }
-  while (size > at) word = word << 8 | bytes[--size];
+  std::memcpy(&word, static_cast<const uint8_t*>(data) + at, sizeof word);
   return word;
 }
 
-// Turns A-Z into a-z and backslashes into slashes.
-constexpr uint64_t FoldWord(uint64_t word) {
+// The last one to eight bytes, from `at` to `size`, padded with zeros.
+inline uint64_t LastWord(const void* data, size_t at, size_t size) {
+  if (size >= 8) return WordAt(data, size - 8) >> (at + 8 - size) * 8;
+  uint64_t word = 0;
+  while (size > 0) word = word << 8 | static_cast<const uint8_t*>(data)[--size];
+  return word;
+}
+
+// The top bit of each byte that lies from `first` to `last`, which are ASCII.
+constexpr uint64_t BytesBetween(uint64_t word, uint64_t first, uint64_t last) {
   const uint64_t low = word & kEachByte * 0x7f;
-  const uint64_t ascii = ~word & kEachByte * 0x80;
-  const auto at_least = [low](uint64_t c) { return low + kEachByte * (0x80 - c); };
-  const uint64_t upper = at_least('A') & ~at_least('Z' + 1) & ascii;
-  const uint64_t backslash = at_least('\\') & ~at_least('\\' + 1) & ascii;
-  return (word | upper >> 2) ^ (backslash >> 7) * ('\\' ^ '/');
+  return ((low + kEachByte * (0x80 - first)) ^ (low + kEachByte * (0x7f - last))) & ~word & kEachByte * 0x80;
+}
+
+// Turns backslashes into slashes.
+constexpr uint64_t Slashed(uint64_t word) {
+  return word ^ (BytesBetween(word, '\\', '\\') >> 7) * ('\\' ^ '/');
+}
+// Turns A-Z into a-z as well.
+constexpr uint64_t FoldWord(uint64_t word) { return Slashed(word) | BytesBetween(word, 'A', 'Z') >> 2; }
+
+template <typename Visit>
+inline void ForEachWord(const void* data, size_t size, Visit visit) {
+  size_t at = 0;
+  for (; at + 8 < size; at += 8) visit(WordAt(data, at));
+  if (size != 0) visit(LastWord(data, at, size));
 }
 
 // Pieces chain as long as each but the last is a multiple of eight bytes.
 inline uint64_t Mix(uint64_t state, const void* data, size_t size) {
-  for (size_t at = 0; at < size; at += 8) state = Step(state, WordAt(data, at, size));
+  ForEachWord(data, size, [&](uint64_t word) { state = Step(state, word); });
   return state;
 }
 
-// Each record ends in its check.
+// For a record that ends in its check.
 template <typename Record>
 uint64_t MixRecord(uint32_t number, const Record& record) {
   return Mix(Seed(number), &record, sizeof record - sizeof record.check);
 }
 
-uint64_t MixAsset(uint32_t number, const format::Asset& asset, const format::Location& location,
-                  const format::WideLocation& place) {
-  return Mix(Step(Step(MixRecord(number, asset), location.content), location.pack), &place, sizeof place);
+// `state` has taken in the path.
+inline uint64_t MixAsset(uint64_t state, uint32_t at, const format::Asset& asset) {
+  state = Step(state, uint64_t{asset.number_and_flags} << 32 | at);
+  state = Step(Step(state, WordAt(&asset, 8)), WordAt(&asset, 16));
+  return Step(Step(Step(state, WordAt(&asset, 24)), WordAt(&asset, 32)), WordAt(&asset, 40));
 }
 
-constexpr uint64_t SeedList(uint32_t number, uint32_t count) { return Seed(uint64_t{count} << 32 | number); }
+// A key leaves out the bit that tells a letter's case, in every byte, since that takes one instruction.
+constexpr uint64_t KeyStep(uint64_t state, uint64_t word) { return Step(state, word | kEachByte * 0x20); }
 
 uint64_t TextKey(format::Label::Role role, std::string_view text) {
-  uint64_t state = SeedList(role, static_cast<uint32_t>(text.size()));
-  for (size_t at = 0; at < text.size(); at += 8) {
-    state = Step(state, FoldWord(WordAt(text.data(), at, text.size())));
-  }
+  uint64_t state = Seed(role, text.size());
+  ForEachWord(text.data(), text.size(), [&](uint64_t word) { state = KeyStep(state, Slashed(word)); });
   return state * kMultiplier;
 }
 
 bool SameFolded(const void* a, const void* b, size_t size) {
-  for (size_t at = 0; at < size; at += 8) {
-    const uint64_t x = WordAt(a, at, size);
-    const uint64_t y = WordAt(b, at, size);
-    if (x != y && FoldWord(x) != FoldWord(y)) return false;
+  size_t at = 0;
+  for (; at + 8 < size; at += 8) {
+    if (FoldWord(WordAt(a, at)) != FoldWord(WordAt(b, at))) return false;
   }
-  return true;
+  return FoldWord(LastWord(a, at, size)) == FoldWord(LastWord(b, at, size));
 }
 
 }  // namespace
@@ -235,21 +247,22 @@ uint64_t NameKey(std::string_view name) { return TextKey(Label::kName, name); }
 uint32_t HeaderCheck(const Header& header) { return Finish(MixRecord(0, header)); }
 uint32_t PackCheck(uint32_t number, const PackInfo& pack) { return Finish(MixRecord(number, pack)); }
 
-uint32_t AssetCheck(uint32_t number, const Asset& asset, const Location& location, const WideLocation& place,
-                    std::string_view texts) {
-  return Finish(Mix(MixAsset(number, asset, location, place), texts.data(), texts.size()));
+uint32_t AssetCheck(uint32_t at, const Asset& asset, std::string_view rest) {
+  const size_t path_size = std::min<size_t>(asset.path_size, rest.size());
+  const uint64_t state = MixAsset(Mix(Seed(Label::kPath, path_size), rest.data(), path_size), at, asset);
+  return Finish(Mix(state, rest.data() + path_size, rest.size() - path_size));
 }
 
-uint32_t LinksCheck(uint32_t number, uint32_t count, std::string_view links) {
-  return Finish(Mix(SeedList(number, count), links.data(), links.size()));
+uint32_t LinksCheck(uint32_t at, std::string_view links) {
+  return Finish(Mix(Seed(at, links.size()), links.data(), links.size()));
 }
 
-uint32_t LabelCheck(uint32_t number, const Label& label, std::string_view text) {
-  return Finish(Mix(MixRecord(number, label), text.data(), text.size()));
+uint32_t LabelCheck(uint32_t at, const Label& label, std::string_view text) {
+  return Finish(Mix(MixRecord(at, label), text.data(), text.size()));
 }
 
-uint32_t BucketCheck(uint32_t number, const uint32_t* slots, uint32_t count) {
-  return Finish(Mix(SeedList(number, count), slots, count * sizeof *slots));
+uint32_t BucketCheck(uint32_t number, std::string_view slots) {
+  return Finish(Mix(Seed(number, slots.size()), slots.data(), slots.size()));
 }
 
 uint64_t BlockCheck(uint64_t number, uint64_t content, uint64_t checksum) {
@@ -264,6 +277,7 @@ namespace {
 
 using detail::Source;
 using format::Asset;
+using format::kBodyAt;
 using format::Label;
 
 // The stack that a pass over a table takes when it is read through a callback.
@@ -307,12 +321,16 @@ Status Scan(const Source& source, uint64_t offset, size_t size, Visit visit) {
   return Status::kOk;
 }
 
+inline Status MixIn(const Source& source, uint64_t offset, size_t size, uint64_t* state) {
+  return Scan(source, offset, size, [state](const void* bytes, size_t, size_t count) {
+    *state = Mix(*state, bytes, count);
+    return true;
+  });
+}
+
 // Whether the check that has reached `state` ends as `check` over these bytes.
 inline Status Verify(const Source& source, uint64_t state, uint64_t offset, size_t size, uint32_t check) {
-  ASSETC_TRY(Scan(source, offset, size, [&](const void* bytes, size_t, size_t count) {
-    state = Mix(state, bytes, count);
-    return true;
-  }));
+  ASSETC_TRY(MixIn(source, offset, size, &state));
   return Finish(state) == check ? Status::kOk : Status::kCorrupt;
 }
 
@@ -351,16 +369,6 @@ Status HasSize(const Source& source, uint64_t size) {
   return Copy(source, size - 1, &last, 1);
 }
 
-constexpr size_t TextsSize(const Asset& asset) {
-  return size_t{asset.path_size} + asset.extension_size +
-         (asset.flags & Asset::kOwnName ? asset.name_size : 0);
-}
-
-// From the start of the asset's texts.
-constexpr size_t NameOffset(const Asset& asset) {
-  return asset.flags & Asset::kOwnName ? size_t{asset.path_size} + asset.extension_size : 0;
-}
-
 bool SameName(const char* a, const char* b) {
   while (*a != '\0' && *a == *b) ++a, ++b;
   return *a == *b;
@@ -380,8 +388,11 @@ Status Blame(Status status, const char* name, FileName* culprit) {
   return status;
 }
 
-constexpr bool HasCodec(Codec codec) {
-  return codec == Codec::kZstd ? ASSETC_ZSTD != 0 : codec != Codec::kLz4 || ASSETC_LZ4 != 0;
+// A later writer may use a codec that this reader has never heard of.
+constexpr bool HasCodec(uint32_t codec) {
+  return codec == static_cast<uint32_t>(Codec::kNone) ||
+         (codec == static_cast<uint32_t>(Codec::kZstd) && ASSETC_ZSTD != 0) ||
+         (codec == static_cast<uint32_t>(Codec::kLz4) && ASSETC_LZ4 != 0);
 }
 
 // LZ4's rule for decoding a block whose input lies at the end of its output.
@@ -531,120 +542,117 @@ class MappedFolder {
 // ---- The archive's internals: its tables, opening, searching and reading
 
 struct Archive::Impl {
-  static uint64_t LabelsAt(const Archive& a) { return kBody + uint64_t{a.asset_count_} * sizeof(Asset); }
-  static uint64_t BucketsAt(const Archive& a) {
-    return LabelsAt(a) + uint64_t{a.label_count_} * sizeof(Label);
-  }
-  static uint64_t SlotsAt(const Archive& a) {
-    return BucketsAt(a) + (uint64_t{a.bucket_count_} + 1) * sizeof(format::Bucket);
-  }
-  static uint64_t DataAt(const Archive& a) { return SlotsAt(a) + uint64_t{a.slot_count_} * sizeof(uint32_t); }
-  static uint64_t LocationsAt(const Archive& a) { return kBody + uint64_t{a.pack_count_} * sizeof(PackInfo); }
-  static uint64_t WideLocationsAt(const Archive& a) {
-    return LocationsAt(a) + uint64_t{a.asset_count_} * sizeof(format::Location);
+  static Status LoadAsset(const Archive& a, uint32_t at, Asset* asset, Entry* entry) {
+    ASSETC_TRY(Load(a.table_, at, 0, asset));
+    uint64_t state = Seed(Label::kPath, asset->path_size);
+    ASSETC_TRY(MixIn(a.table_, uint64_t{at} + sizeof *asset, asset->path_size, &state));
+    return TakeAsset(a, at, *asset, state, entry);
   }
 
-  static Status LoadAsset(const Archive& a, uint32_t number, Asset* asset, Entry* entry) {
-    if (number >= a.asset_count_) return Status::kCorrupt;
-    format::Location location;
-    ASSETC_TRY(Load(a.table_, kBody, number, asset));
-    ASSETC_TRY(Load(a.index_, LocationsAt(a), number, &location));
-    format::WideLocation place{location.offset, location.size, location.stored};
-    if (location.size == format::Location::kWide) {
-      ASSETC_TRY(Load(a.index_, WideLocationsAt(a), location.offset, &place));
+  // Ends the check of a record whose path has given `state`.
+  static Status TakeAsset(const Archive& a, uint32_t at, const Asset& asset, uint64_t state, Entry* entry) {
+    constexpr uint32_t kUnusual = Asset::kOwnName | Asset::kWide | Asset::kRemoved | Asset::kInBase;
+    state = MixAsset(state, at, asset);
+    entry->guid = asset.guid;
+    entry->size = asset.size;
+    entry->stored = asset.stored;
+    entry->offset = asset.offset;
+    entry->content = asset.content;
+    entry->archive = &a;
+    entry->index = asset.Number();
+    entry->record = at;
+    entry->pack = asset.pack;
+    entry->state = Entry::State::kPresent;
+    if (asset.extension_size != 0 || (asset.number_and_flags & kUnusual) != 0) {
+      ASSETC_TRY(TakeRest(a, at, asset, &state, entry));
     }
-    ASSETC_TRY(Verify(a.table_, MixAsset(number, *asset, location, place), DataAt(a) + asset->data,
-                      TextsSize(*asset), asset->check));
-    if (NameOffset(*asset) + asset->name_size > TextsSize(*asset) || place.stored > place.size) {
-      return Status::kCorrupt;
-    }
-    const Entry::State state = asset->flags & Asset::kRemoved  ? Entry::State::kRemoved
-                               : asset->flags & Asset::kInBase ? Entry::State::kInBase
-                                                               : Entry::State::kPresent;
-    *entry = {asset->guid,   place.size, place.stored, place.offset, location.content,
-              location.pack, number,     &a,           state};
-    return Status::kOk;
+    const bool intact =
+        Finish(state) == asset.check && entry->stored <= entry->size && entry->index < a.counts_.assets;
+    return intact ? Status::kOk : Status::kCorrupt;
   }
 
-  // Texts lie in the order of their records, so two landmark records, which stay in the processor's cache,
-  // tell roughly where this asset's are. They then arrive along with its record and not after it. It is
-  // inlined by force, since GCC drops a call that only prefetches.
-#ifdef __GNUC__
-  __attribute__((always_inline))
-#endif
-  static void
-  PrefetchTexts([[maybe_unused]] const Archive& a, [[maybe_unused]] uint32_t number) {
-#if ASSETC_OS && defined(__GNUC__)
-    constexpr uint32_t kStride = 63;  // Odd, so that the landmarks spread over the cache's sets.
-    const uint32_t below = number / kStride * kStride;
-    if (a.table_.file == nullptr || below + kStride >= a.asset_count_) return;
-    const auto* const table = static_cast<const char*>(a.table_.file->data);
-    const auto data_of = [table](size_t landmark) {
-      uint32_t data = 0;
-      std::memcpy(&data, table + kBody + landmark * sizeof(Asset) + offsetof(Asset, data), sizeof data);
-      return data;
-    };
-    const uint32_t first = data_of(below);
-    const uint32_t guess = first + (data_of(below + kStride) - first) * (number - below) / kStride;
-    const uint64_t at = DataAt(a) + guess;
-    if (at + 96 >= a.table_.file->size) return;
-    __builtin_prefetch(table + at - 32);
-    __builtin_prefetch(table + at + 32);
-    __builtin_prefetch(table + at + 96);
-#endif
+  static Status TakeRest(const Archive& a, uint32_t at, const Asset& asset, uint64_t* state, Entry* entry) {
+    if (asset.Has(Asset::kInBase)) entry->state = Entry::State::kInBase;
+    if (asset.Has(Asset::kRemoved)) entry->state = Entry::State::kRemoved;
+    if (asset.Has(Asset::kWide)) {
+      format::Place place;
+      ASSETC_TRY(Load(a.table_, at + asset.PlaceAt(), 0, &place));
+      entry->offset = place.offset;
+      entry->size = place.size;
+      entry->stored = place.stored;
+    }
+    const uint32_t rest = uint32_t{sizeof asset} + asset.path_size;
+    return MixIn(a.table_, at + rest, asset.CheckedSize() - rest, state);
+  }
+
+  static Status LoadNumbered(const Archive& a, uint32_t number, Asset* asset, Entry* entry) {
+    uint32_t at = 0;
+    ASSETC_TRY(Load(a.table_, format::RecordsAt(a.counts_), number, &at));
+    ASSETC_TRY(LoadAsset(a, at, asset, entry));
+    return entry->index == number ? Status::kOk : Status::kCorrupt;
   }
 
   // The record of an entry that a caller holds.
   static Status Reload(const Entry& entry, Asset* asset) {
     if (entry.archive == nullptr || !entry.archive->IsOpen()) return Status::kNotOpen;
     Entry again;
-    return LoadAsset(*entry.archive, entry.index, asset, &again);
+    return LoadAsset(*entry.archive, entry.record, asset, &again);
   }
 
   static Status LoadLabel(const Archive& a, uint32_t number, Label* label) {
-    if (number >= a.label_count_) return Status::kCorrupt;
-    ASSETC_TRY(Load(a.table_, LabelsAt(a), number, label));
-    return Verify(a.table_, MixRecord(number, *label), DataAt(a) + label->data, label->size, label->check);
+    if (number >= a.counts_.labels) return Status::kCorrupt;
+    const uint32_t at = format::LabelsAt(a.counts_) + number * uint32_t{sizeof *label};
+    ASSETC_TRY(Load(a.table_, at, 0, label));
+    return Verify(a.table_, MixRecord(at, *label), label->text, label->size, label->check);
   }
 
   static Status MatchType(const Archive& a, const Asset& asset, std::string_view type) {
     if (type.empty()) return Status::kOk;
     Label label;
     ASSETC_TRY(LoadLabel(a, asset.type, &label));
-    const Status status = Compare(a.table_, DataAt(a) + label.data, label.size, type, false);
+    const Status status = Compare(a.table_, label.text, label.size, type, false);
     return status == Status::kNotFound ? Status::kWrongType : status;
   }
 
-  static Status GetText(const Archive& a, uint32_t data, size_t size, char* buffer, size_t capacity,
+  static Status GetText(const Archive& a, uint32_t at, size_t size, char* buffer, size_t capacity,
                         const char** text) {
     if (a.table_.file == nullptr && size > capacity) return Status::kBufferTooSmall;
     const void* bytes = nullptr;
-    ASSETC_TRY(Get(a.table_, DataAt(a) + data, size, buffer, &bytes));
+    ASSETC_TRY(Get(a.table_, at, size, buffer, &bytes));
     *text = static_cast<const char*>(bytes);
     return Status::kOk;
   }
 
-  static const MemoryFile* FindFile(const Archive& a, const char* name) {
-    for (size_t at = 0; at < a.file_count_; ++at) {
+  // Files are mostly listed in the order of their packs, so a search from the pack's number ends at once.
+  static const MemoryFile* FindFile(const Archive& a, const char* name, size_t first = 0) {
+    for (size_t left = a.file_count_, at = first; left != 0; --left, ++at) {
+      if (at >= a.file_count_) at = 0;
       if (SameName(a.files_[at].name, name)) return &a.files_[at];
     }
     return nullptr;
   }
 
   static Status OpenPack(const Archive& a, uint32_t number, PackInfo* pack, Source* source) {
-    if (number >= a.pack_count_) return Status::kCorrupt;
+    if (number >= a.counts_.packs) return Status::kCorrupt;
     *source = {pack->name.text, nullptr, a.table_.read, a.table_.context};
     if (a.mapped_) {
       // Open checked the record, and its name is no longer needed.
       source->file = &a.files_[kTables + number];
-      return Load(a.index_, kBody, number, pack);
+      return Load(a.index_, kBodyAt, number, pack);
     }
     ASSETC_TRY(a.PackAt(number, pack));
-    source->file = FindFile(a, pack->name.text);
+    source->file = FindFile(a, pack->name.text, number);
     return source->file != nullptr || a.table_.read != nullptr ? Status::kOk : Status::kIoError;
   }
 
-  static constexpr uint64_t kBody = sizeof(format::Header);
+  static Status LoadHeader(const Source& source, uint64_t magic, format::Header* header) {
+    ASSETC_TRY(Load(source, 0, 0, header));
+    if (header->magic != magic) return Status::kCorrupt;
+    if (header->version > format::kVersion) return Status::kNewerFormat;
+    return header->check == format::HeaderCheck(*header) ? Status::kOk : Status::kCorrupt;
+  }
+
+  static constexpr uint64_t kMagics[] = {format::kTableMagic, format::kIndexMagic};
   static constexpr size_t kTables = 2;  // In a folder's list of mapped files they come before the packs.
 
   struct Opener;
@@ -654,44 +662,42 @@ struct Archive::Impl {
 };
 
 struct Archive::Impl::Opener {
-  // Takes the archive's fields from a header. `shared` gets a digest of what the two headers must agree on.
-  static Status LoadHeader(Archive& a, const Source& source, uint64_t magic, uint64_t* shared) {
+  // Takes the archive's fields from a table's header. `shared` gets a digest of what the two must agree on.
+  static Status TakeHeader(Archive& a, size_t table, uint64_t* shared) {
+    const Source& source = table == 0 ? a.table_ : a.index_;
     format::Header header;
-    ASSETC_TRY(Load(source, 0, 0, &header));
-    if (header.magic != magic) return Status::kCorrupt;
-    if (header.version > format::kVersion) return Status::kNewerFormat;
-    if (header.check != format::HeaderCheck(header) || !IsSane(header)) return Status::kCorrupt;
+    ASSETC_TRY(LoadHeader(source, kMagics[table], &header));
+    if (!IsSane(header)) return Status::kCorrupt;
+    ASSETC_TRY(HasSize(source, header.tables[table].size));
     a.build_id_ = header.build_id;
     a.base_id_ = header.base_id;
     a.codec_ = static_cast<Codec>(header.codec);
     a.block_size_ = header.block_size;
-    a.asset_count_ = header.asset_count;
-    a.type_count_ = header.type_count;
-    a.label_count_ = header.label_count;
-    a.bucket_count_ = header.bucket_count;
-    a.slot_count_ = header.slot_count;
-    a.pack_count_ = header.pack_count;
-    if (header.file_size < (magic == format::kTableMagic ? DataAt(a) : WideLocationsAt(a)))
-      return Status::kCorrupt;
-    ASSETC_TRY(HasSize(source, header.file_size));
-    header.magic = header.file_size = header.body_checksum = 0;
+    a.counts_ = header.counts;
+    a.target_mask_ = format::TargetMask(static_cast<uint32_t>(header.tables[0].size));
+    header.magic = 0;
     *shared = MixRecord(0, header);
-    return HasCodec(a.codec_) ? Status::kOk : Status::kMissingCodec;
+    return HasCodec(header.codec) ? Status::kOk : Status::kMissingCodec;
   }
 
+  // The bounds on the counts keep every offset in the table within 32 bits.
   static bool IsSane(const format::Header& header) {
-    return header.version == format::kVersion && header.codec <= static_cast<uint32_t>(Codec::kLz4) &&
-           header.block_size >= format::kMinBlockSize && header.block_size <= format::kMaxBlockSize &&
-           (header.block_size & (header.block_size - 1)) == 0 && header.bucket_count != 0 &&
-           header.type_count <= header.label_count &&
-           uint64_t{header.asset_count} + header.label_count <= format::kMaxTargets;
+    const format::Counts& counts = header.counts;
+    return header.version == format::kVersion && header.block_size >= format::kMinBlockSize &&
+           header.block_size <= format::kMaxBlockSize && (header.block_size & (header.block_size - 1)) == 0 &&
+           std::max({counts.assets, counts.labels, counts.buckets, counts.slots / 4}) <=
+               format::kMaxTargets &&
+           counts.types <= counts.labels && counts.path_buckets != 0 &&
+           counts.path_buckets < counts.buckets && counts.packs <= format::kMaxPacks &&
+           header.tables[0].size <= UINT32_MAX && header.tables[0].size >= format::AssetsAt(counts) &&
+           header.tables[1].size >= kBodyAt + counts.packs * sizeof(PackInfo);
   }
 
   static Status LoadHeaders(Archive& a, FileName* culprit) {
     uint64_t table = 0;
     uint64_t index = 0;
-    ASSETC_TRY(Blame(LoadHeader(a, a.table_, format::kTableMagic, &table), format::kTableFile, culprit));
-    const Status status = LoadHeader(a, a.index_, format::kIndexMagic, &index);
+    ASSETC_TRY(Blame(TakeHeader(a, 0, &table), format::kTableFile, culprit));
+    const Status status = TakeHeader(a, 1, &index);
     return Blame(status == Status::kOk && table != index ? Status::kCorrupt : status, format::kIndexFile,
                  culprit);
   }
@@ -699,7 +705,7 @@ struct Archive::Impl::Opener {
   // attach(number, source) says where a pack lies.
   template <typename Attach>
   static Status LoadPacks(Archive& a, FileName* culprit, Attach attach) {
-    for (uint32_t number = 0; number < a.pack_count_; ++number) {
+    for (uint32_t number = 0; number < a.counts_.packs; ++number) {
       PackInfo pack;
       ASSETC_TRY(Blame(a.PackAt(number, &pack), format::kIndexFile, culprit));
       Source source{pack.name.text, nullptr, a.table_.read, a.table_.context};
@@ -709,16 +715,16 @@ struct Archive::Impl::Opener {
       a.dictionary_size_ = std::max(a.dictionary_size_, pack.dictionary_size);
     }
 #if ASSETC_ZSTD
-    a.first_serial_ = next_pack_serial.fetch_add(a.pack_count_);
-    open_packs += a.pack_count_;
+    a.first_serial_ = next_pack_serial.fetch_add(a.counts_.packs);
+    open_packs += a.counts_.packs;
 #endif
     return Status::kOk;
   }
 
   // From memory or through a callback.
   static Status Attach(Archive& a, FileName* culprit) {
-    const auto attach = [&a](uint32_t, Source* source) {
-      source->file = FindFile(a, source->name);
+    const auto attach = [&a](uint32_t number, Source* source) {
+      source->file = FindFile(a, source->name, number);
       return source->file != nullptr || a.table_.read != nullptr ? Status::kOk : Status::kIoError;
     };
     Status status = LoadHeaders(a, culprit);
@@ -752,7 +758,7 @@ struct Archive::Impl::Opener {
     ASSETC_TRY(Blame(folder.Map(format::kTableFile, &files[0]), format::kTableFile, culprit));
     ASSETC_TRY(Blame(Needed(folder.Map(format::kIndexFile, &files[1])), format::kIndexFile, culprit));
     ASSETC_TRY(LoadHeaders(a, culprit));
-    files = GrowFileList(a, kTables + a.pack_count_);
+    files = GrowFileList(a, kTables + a.counts_.packs);
     if (files == nullptr) return Status::kOutOfMemory;
     return LoadPacks(a, culprit, [&](uint32_t number, Source* source) {
       source->file = &files[kTables + number];
@@ -766,26 +772,26 @@ struct Archive::Impl::Opener {
 // passes for absence.
 class Archive::Impl::Candidates {
  public:
-  Status Start(const Archive& a, uint64_t key) {
-    tag_ = format::MakeSlot(key, 0);
-    number_ = format::BucketOf(key, a.bucket_count_);
-    ASSETC_TRY(
-        Copy(a.table_, BucketsAt(a) + uint64_t{number_} * sizeof *buckets_, buckets_, sizeof buckets_));
+  Status Start(const Archive& a, uint64_t key, bool is_path) {
+    tag_ = format::MakeSlot(key, 0, a.target_mask_);
+    number_ = format::BucketOf(key, is_path, a.counts_);
+    ASSETC_TRY(Copy(a.table_, kBodyAt + number_ * sizeof *buckets_, buckets_, sizeof buckets_));
     next_ = buckets_[0].first_slot;
-    return next_ <= End() && End() <= a.slot_count_ ? Status::kOk : Status::kCorrupt;
+    return next_ <= End() && End() <= a.counts_.slots ? Status::kOk : Status::kCorrupt;
   }
 
-  Status Next(const Archive& a, uint32_t* target) {
-    const Source& table = a.table_;
-    const uint64_t slots = SlotsAt(a);
+  // `at` gets the offset of a record or label.
+  Status Next(const Archive& a, uint32_t* at) {
+    const uint32_t slots = format::SlotsAt(a.counts_);
     while (next_ < End()) {
-      ASSETC_TRY(Load(table, slots, next_++, target));
-      *target ^= tag_;
-      if (*target < format::kMaxTargets) return Status::kOk;
+      uint32_t slot = 0;
+      ASSETC_TRY(Load(a.table_, slots, next_++, &slot));
+      *at = (slot ^ tag_) * 4;
+      if ((slot ^ tag_) <= a.target_mask_) return Status::kOk;
     }
     const uint32_t first = buckets_[0].first_slot;
-    ASSETC_TRY(Verify(table, SeedList(number_, End() - first), slots + uint64_t{first} * sizeof first,
-                      size_t{End() - first} * sizeof first, buckets_[0].check));
+    const size_t size = (End() - first) * sizeof first;
+    ASSETC_TRY(Verify(a.table_, Seed(number_, size), slots + first * sizeof first, size, buckets_[0].check));
     return Status::kNotFound;
   }
 
@@ -799,16 +805,64 @@ class Archive::Impl::Candidates {
 };
 
 struct Archive::Impl::Search {
+#if ASSETC_OS
+  // The usual lookup: a path, spelt as it is stored, in a table in memory. Most of its time is the wait for
+  // the record, so it has no branch on the slots and does all that it can without the record: the processor
+  // then runs ahead meanwhile. Slots of later buckets do no harm, since only an intact record with this very
+  // path counts. If it fails, the full search gives the answer.
+#ifdef __GNUC__
+  __attribute__((flatten))
+#endif
+  static bool
+  Guess(const Archive& a, std::string_view path, Entry* entry) {
+    if (a.table_.file == nullptr || !a.IsOpen()) return false;
+    uint64_t key = Seed(Label::kPath, path.size());
+    uint64_t state = key;
+    ForEachWord(path.data(), path.size(), [&](uint64_t word) {
+      key = KeyStep(key, word);
+      state = Step(state, word);
+    });
+    key *= kMultiplier;
+
+    // Open has seen that the table holds its buckets.
+    const auto* const table = static_cast<const char*>(a.table_.file->data);
+    const size_t size = a.table_.file->size;
+    const auto u32_at = [table](size_t at) {
+      uint32_t value = 0;
+      std::memcpy(&value, table + at, sizeof value);
+      return value;
+    };
+    const uint32_t first = u32_at(kBodyAt + format::BucketOf(key, true, a.counts_) * sizeof(format::Bucket));
+    const uint64_t slots = format::SlotsAt(a.counts_) + uint64_t{first} * sizeof first;
+    if (slots + 8 * sizeof first > size) return false;
+    const uint32_t tag = format::MakeSlot(key, 0, a.target_mask_);
+    const auto lower = [](uint32_t x, uint32_t y) { return x < y ? x : y; };  // GCC gives std::min branches.
+    const auto pair = [&, start = static_cast<size_t>(slots)](size_t at) {
+      return lower(u32_at(start + at) ^ tag, u32_at(start + at + 4) ^ tag);
+    };
+    const uint64_t at = uint64_t{lower(lower(pair(0), pair(8)), lower(pair(16), pair(24)))} * 4;
+
+    // A slot with another tag leads past the end.
+    Asset asset;
+    if (at + sizeof asset + path.size() > size) return false;
+    std::memcpy(static_cast<void*>(&asset), table + at, sizeof asset);
+    return asset.path_size == path.size() &&
+           TakeAsset(a, static_cast<uint32_t>(at), asset, state, entry) == Status::kOk &&
+           entry->state == Entry::State::kPresent &&
+           std::string_view(table + at + sizeof asset, path.size()) == path;
+  }
+#endif
+
   // In this archive alone. It finds a removal too.
   static Status ByGuid(const Archive& a, const Guid& guid, Entry* entry) {
     Candidates candidates;
-    ASSETC_TRY(candidates.Start(a, format::GuidKey(guid)));
+    ASSETC_TRY(candidates.Start(a, format::GuidKey(guid), false));
     for (;;) {
-      uint32_t target = 0;
-      ASSETC_TRY(candidates.Next(a, &target));
-      if (target >= a.asset_count_) continue;
+      uint32_t at = 0;
+      ASSETC_TRY(candidates.Next(a, &at));
+      if (at < format::AssetsAt(a.counts_)) continue;
       Asset asset;
-      ASSETC_TRY(LoadAsset(a, target, &asset, entry));
+      ASSETC_TRY(LoadAsset(a, at, &asset, entry));
       if (entry->guid == guid && entry->state != Entry::State::kInBase) return Status::kOk;
     }
   }
@@ -820,20 +874,18 @@ struct Archive::Impl::Search {
     return status;
   }
 
-  // kNotFound if the target does not have this path or name.
-  Status Match(const Archive& a, uint32_t target, Asset* asset, Entry* entry) const {
-    if (target >= a.asset_count_) {
+  // kNotFound if the record or label at this offset does not have this path or name.
+  Status Match(const Archive& a, uint32_t at, Asset* asset, Entry* entry) const {
+    if (at < format::AssetsAt(a.counts_)) {
       Label label;
-      ASSETC_TRY(LoadLabel(a, target - a.asset_count_, &label));
+      ASSETC_TRY(LoadLabel(a, (at - format::LabelsAt(a.counts_)) / uint32_t{sizeof label}, &label));
       if (label.role != role) return Status::kNotFound;
-      ASSETC_TRY(Compare(a.table_, DataAt(a) + label.data, label.size, text, true));
-      return LoadAsset(a, label.asset, asset, entry);
+      ASSETC_TRY(Compare(a.table_, label.text, label.size, text, true));
+      return LoadNumbered(a, label.asset, asset, entry);
     }
-    PrefetchTexts(a, target);
-    ASSETC_TRY(LoadAsset(a, target, asset, entry));
-    const uint64_t texts = DataAt(a) + asset->data;
-    return role == Label::kPath ? Compare(a.table_, texts, asset->path_size, text, true)
-                                : Compare(a.table_, texts + NameOffset(*asset), asset->name_size, text, true);
+    ASSETC_TRY(LoadAsset(a, at, asset, entry));
+    return role == Label::kPath ? Compare(a.table_, at + sizeof *asset, asset->path_size, text, true)
+                                : Compare(a.table_, at + asset->NameAt(), asset->NameSize(), text, true);
   }
 
   // kOk if the target answers the search, and no patch above its layer replaces or removes it.
@@ -842,10 +894,10 @@ struct Archive::Impl::Search {
     ASSETC_TRY(Match(layer, target, &asset, entry));
     if (entry->state != Entry::State::kPresent) return Status::kNotFound;
     if (&layer != top) {
-      const uint32_t number = entry->index;
+      const uint32_t record = entry->record;
       const Status newer = ByGuid(top, &layer, asset.guid, entry);
       if (newer != Status::kNotFound) return newer == Status::kOk ? Status::kNotFound : newer;
-      ASSETC_TRY(LoadAsset(layer, number, &asset, entry));
+      ASSETC_TRY(LoadAsset(layer, record, &asset, entry));
     }
     return MatchType(layer, asset, type);
   }
@@ -859,7 +911,7 @@ struct Archive::Impl::Search {
     bool held = false;  // Whether `entry` is still the one that was found.
     for (const Archive* layer = top; layer != nullptr; layer = layer->base_) {
       Candidates candidates;
-      ASSETC_TRY(candidates.Start(*layer, key));
+      ASSETC_TRY(candidates.Start(*layer, key, role == Label::kPath));
       uint32_t target = 0;
       Status more = Status::kOk;
       while ((more = candidates.Next(*layer, &target)) == Status::kOk) {
@@ -1182,7 +1234,7 @@ Status Archive::Open(ReadCallback read, void* context, FileName* culprit) {
 
 void Archive::Close() {
 #if ASSETC_ZSTD
-  if (first_serial_ != 0) open_packs -= pack_count_;
+  if (first_serial_ != 0) open_packs -= counts_.packs;
 #endif
 #if ASSETC_OS
   if (mapped_) {
@@ -1196,8 +1248,8 @@ void Archive::Close() {
   index_ = {format::kIndexFile};
   files_ = nullptr;
   file_count_ = 0;
-  asset_count_ = type_count_ = label_count_ = pack_count_ = block_size_ = dictionary_size_ = first_serial_ =
-      0;
+  counts_ = {};
+  block_size_ = dictionary_size_ = first_serial_ = 0;
   mapped_ = false;
 }
 
@@ -1211,7 +1263,19 @@ Status Archive::ApplyTo(const Archive& base) {
   return Status::kOk;
 }
 
+Status Archive::GetPlatform(char out[65]) const {
+  out[0] = '\0';
+  if (!IsOpen()) return Status::kNotOpen;
+  format::Header header;
+  ASSETC_TRY(Impl::LoadHeader(table_, format::kTableMagic, &header));
+  *std::copy_n(header.platform, sizeof header.platform, out) = '\0';
+  return Status::kOk;
+}
+
 Status Archive::Find(std::string_view path, Entry* entry) const {
+#if ASSETC_OS
+  if (Impl::Search::Guess(*this, path, entry)) return Status::kOk;
+#endif
   return Impl::Search{this, Label::kPath, path, {}}.Run(entry);
 }
 
@@ -1235,23 +1299,26 @@ Status Archive::CheckType(const Entry& entry, std::string_view type) const {
 
 Status Archive::At(uint32_t index, Entry* entry) const {
   Asset asset;
-  return index < asset_count_ ? Impl::LoadAsset(*this, index, &asset, entry) : Status::kOutOfRange;
+  const Status status =
+      index < counts_.assets ? Impl::LoadNumbered(*this, index, &asset, entry) : Status::kOutOfRange;
+  if (status != Status::kOk) *entry = {};
+  return status;
 }
 
 Status Archive::AliasAt(uint32_t index, Alias* alias, char* buffer, size_t capacity) const {
   if (index >= AliasCount()) return Status::kOutOfRange;
   Label label;
-  ASSETC_TRY(Impl::LoadLabel(*this, type_count_ + index, &label));
-  if (label.asset >= asset_count_) return Status::kCorrupt;
+  ASSETC_TRY(Impl::LoadLabel(*this, counts_.types + index, &label));
+  if (label.asset >= counts_.assets) return Status::kCorrupt;
   const char* text = nullptr;
-  ASSETC_TRY(Impl::GetText(*this, label.data, label.size, buffer, capacity, &text));
+  ASSETC_TRY(Impl::GetText(*this, label.text, label.size, buffer, capacity, &text));
   *alias = {{text, label.size}, label.asset, label.role == Label::kPath};
   return Status::kOk;
 }
 
 Status Archive::PackAt(uint32_t index, PackInfo* pack) const {
-  if (index >= pack_count_) return Status::kOutOfRange;
-  ASSETC_TRY(Load(index_, Impl::kBody, index, pack));
+  if (index >= counts_.packs) return Status::kOutOfRange;
+  ASSETC_TRY(Load(index_, kBodyAt, index, pack));
   const bool intact = pack->check == format::PackCheck(index, *pack) && IsPlainName(pack->name) &&
                       pack->dictionary_size <= format::kMaxDictionarySize &&
                       pack->size >= sizeof(format::PackHeader) + pack->dictionary_size;
@@ -1262,20 +1329,21 @@ Status Archive::Describe(const Entry& entry, Description* description, char* buf
   Asset asset;
   ASSETC_TRY(Impl::Reload(entry, &asset));
   const Archive& a = *entry.archive;
-  const size_t size = TextsSize(asset);
+  if (asset.name_cut > asset.path_size) return Status::kCorrupt;
+  const size_t size = asset.TextsSize();
   const char* texts = nullptr;
-  ASSETC_TRY(Impl::GetText(a, asset.data, size, buffer, capacity, &texts));
+  ASSETC_TRY(Impl::GetText(a, entry.record + uint32_t{sizeof asset}, size, buffer, capacity, &texts));
   Label label;
   const char* type = nullptr;
   // An asset that a patch only mentions need have no type.
   if (entry.state == Entry::State::kPresent) {
     const size_t used = texts == buffer ? size : 0;
     ASSETC_TRY(Impl::LoadLabel(a, asset.type, &label));
-    ASSETC_TRY(Impl::GetText(a, label.data, label.size, buffer + used, capacity - used, &type));
+    ASSETC_TRY(Impl::GetText(a, label.text, label.size, buffer + used, capacity - used, &type));
   }
   *description = {{texts, asset.path_size},
-                  {texts + NameOffset(asset), asset.name_size},
-                  {texts, size_t{asset.path_size} + asset.extension_size},
+                  {texts + (asset.NameAt() - sizeof asset), asset.NameSize()},
+                  {texts, asset.FileSize()},
                   {type, label.size}};
   return Status::kOk;
 }
@@ -1283,24 +1351,26 @@ Status Archive::Describe(const Entry& entry, Description* description, char* buf
 Status Archive::VisitLinks(const Entry& entry, void (*visit)(void*, const Dependency&), void* context) const {
   Asset asset;
   ASSETC_TRY(Impl::Reload(entry, &asset));
-  if (!(asset.flags & Asset::kLinks)) return Status::kOk;
+  if (!asset.Has(Asset::kLinks)) return Status::kOk;
   const Archive& a = *entry.archive;
   const Source& table = a.table_;
-  format::LinkHeader header;
-  uint64_t at = Impl::DataAt(a) + asset.data + TextsSize(asset);
-  ASSETC_TRY(Load(table, at, 0, &header));
-  at += sizeof header;
-  const bool flagged = (asset.flags & Asset::kLinkFlags) != 0;
-  const size_t stride = sizeof(uint32_t) + (flagged ? sizeof(uint64_t) : 0);
-  if (header.count > UINT32_MAX / stride) return Status::kCorrupt;
-  ASSETC_TRY(Verify(table, SeedList(entry.index, header.count), at, header.count * stride, header.check));
-  for (; header.count != 0; --header.count, at += stride) {
-    uint32_t number = 0;
+  uint32_t at = entry.record + asset.LinksAt();
+  uint32_t end = 0;
+  uint32_t check = 0;
+  ASSETC_TRY(Load(table, format::RecordsAt(a.counts_), entry.index + 1, &end));
+  ASSETC_TRY(Load(table, at, 0, &check));
+  at += uint32_t{sizeof check};
+  const bool flagged = asset.Has(Asset::kLinkFlags);
+  const uint32_t stride = asset.LinkSize();
+  if (end < at || (end - at) % stride != 0) return Status::kCorrupt;
+  ASSETC_TRY(Verify(table, Seed(entry.record, end - at), at, end - at, check));
+  for (; at != end; at += stride) {
+    uint32_t record = 0;
     Entry target;
     Dependency link;
-    ASSETC_TRY(Load(table, at, 0, &number));
-    if (flagged) ASSETC_TRY(Load(table, at + sizeof number, 0, &link.flags));
-    ASSETC_TRY(Impl::LoadAsset(a, number, &asset, &target));
+    ASSETC_TRY(Load(table, at, 0, &record));
+    if (flagged) ASSETC_TRY(Load(table, at + sizeof record, 0, &link.flags));
+    ASSETC_TRY(Impl::LoadAsset(a, record, &asset, &target));
     link.guid = target.guid;
     visit(context, link);
   }
@@ -1327,10 +1397,9 @@ Status Archive::VerifyFile(uint32_t number, FileName* culprit) const {
   if (number < Impl::kTables) {
     const Source& table = number == 0 ? table_ : index_;
     format::Header header;
-    Status status = Load(table, 0, 0, &header);
-    if (status == Status::kOk && header.check != format::HeaderCheck(header)) status = Status::kCorrupt;
-    if (status == Status::kOk)
-      status = HasChecksum(table, sizeof header, header.file_size, header.body_checksum);
+    Status status = Impl::LoadHeader(table, Impl::kMagics[number], &header);
+    const format::Header::Table& own = header.tables[number];
+    if (status == Status::kOk) status = HasChecksum(table, sizeof header, own.size, own.checksum);
     return Blame(status, table.name, culprit);
   }
   number -= uint32_t{Impl::kTables};

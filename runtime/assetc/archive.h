@@ -71,12 +71,13 @@ struct Entry {
 
   Guid guid;
   uint64_t size = 0;
-  uint64_t stored = 0;   // Its bytes in the pack. Equal to `size` if it is stored as it is.
-  uint64_t offset = 0;   // In the pack.
-  uint64_t content = 0;  // format::Checksum of its bytes.
-  uint32_t pack = 0;
-  uint32_t index = 0;                // Its number in `archive`.
+  uint64_t stored = 0;               // Its bytes in the pack. Equal to `size` if it is stored as it is.
+  uint64_t offset = 0;               // In the pack.
+  uint64_t content = 0;              // format::Checksum of its bytes.
   const Archive* archive = nullptr;  // The one that was asked, or a build under that patch.
+  uint32_t index = 0;                // Its number in `archive`.
+  uint32_t record = 0;               // Where its format::Asset lies in the table.
+  uint16_t pack = 0;
   State state = State::kPresent;
 };
 
@@ -134,6 +135,17 @@ struct Source {
   void* context = nullptr;
 };
 
+// The lengths of a build's arrays.
+struct Counts {
+  uint32_t assets = 0;
+  uint32_t types = 0;         // The first labels are the types.
+  uint32_t labels = 0;        // Types and aliases.
+  uint32_t path_buckets = 0;  // The first buckets are for paths, and the rest for GUIDs and names.
+  uint32_t buckets = 0;
+  uint32_t slots = 0;
+  uint32_t packs = 0;
+};
+
 }  // namespace detail
 
 // Memory for decoding, which stays the caller's and may have any alignment. It keeps zstd's state and
@@ -183,6 +195,8 @@ class Archive {
   const Guid& BaseId() const { return base_id_; }
   Codec GetCodec() const { return codec_; }
   uint32_t BlockSize() const { return block_size_; }
+  // The name of the platform that it was built for, with a final NUL.
+  Status GetPlatform(char out[65]) const;
 
   // Paths and names match with either slash and in any ASCII letter case. Other letters must be NFC.
   Status Find(std::string_view path, Entry* entry) const;
@@ -193,11 +207,11 @@ class Archive {
   Status CheckType(const Entry& entry, std::string_view type) const;
 
   // These list what this archive holds itself, without the build under a patch.
-  uint32_t Count() const { return asset_count_; }
+  uint32_t Count() const { return counts_.assets; }
   Status At(uint32_t index, Entry* entry) const;
-  uint32_t AliasCount() const { return label_count_ - type_count_; }
+  uint32_t AliasCount() const { return counts_.labels - counts_.types; }
   Status AliasAt(uint32_t index, Alias* alias, char* buffer = nullptr, size_t capacity = 0) const;
-  uint32_t PackCount() const { return pack_count_; }
+  uint32_t PackCount() const { return counts_.packs; }
   Status PackAt(uint32_t index, PackInfo* pack) const;
 
   // The texts point into the table. Only an archive that reads through a callback needs `buffer` for them.
@@ -221,7 +235,7 @@ class Archive {
   Status View(const Entry& entry, const void** data) const;
 
   // Checks every byte of one file, as after a download. The two tables come first, then the packs.
-  uint32_t FileCount() const { return IsOpen() ? pack_count_ + 2 : 0; }
+  uint32_t FileCount() const { return IsOpen() ? counts_.packs + 2 : 0; }
   Status VerifyFile(uint32_t number, FileName* culprit = nullptr) const;
 
   // The size of a workspace that serves every read. It keeps the dictionaries of up to `packs` packs, and
@@ -245,12 +259,8 @@ class Archive {
   detail::Source index_;
   const MemoryFile* files_ = nullptr;
   size_t file_count_ = 0;
-  uint32_t asset_count_ = 0;
-  uint32_t type_count_ = 0;
-  uint32_t label_count_ = 0;
-  uint32_t bucket_count_ = 0;
-  uint32_t slot_count_ = 0;
-  uint32_t pack_count_ = 0;
+  detail::Counts counts_;
+  uint32_t target_mask_ = 0;
   uint32_t block_size_ = 0;
   uint32_t dictionary_size_ = 0;  // The largest.
   uint32_t first_serial_ = 0;     // Packs are numbered across archives, for workspaces to tell them apart.
@@ -262,9 +272,9 @@ class Archive {
 // The byte layout, for programs that write or inspect builds. Each struct is its own bytes: little-endian,
 // with no padding. docs/format.md gives the reasons.
 //
-//   asset_table.bin  Header, Asset[asset_count], Label[label_count], Bucket[bucket_count + 1],
-//                    uint32_t slots[slot_count], the data area
-//   pack_index.bin   Header, PackInfo[pack_count], Location[asset_count], WideLocation[] to the end
+//   asset_table.bin  Header, Bucket[buckets + 1], uint32_t slots[slots], uint32_t records[assets + 1],
+//                    Label[labels], each asset's record, the labels' texts
+//   pack_index.bin   Header, PackInfo[packs]
 //   a pack           PackHeader, the dictionary, then each asset's stored bytes, with zeros in any gaps
 namespace format {
 
@@ -277,90 +287,99 @@ inline constexpr uint64_t kPackMagic = 0x0a50637465737361;   // "assetcP\n"
 
 inline constexpr uint32_t kMaxTargets = 1 << 24;  // Assets and labels together.
 inline constexpr uint32_t kMaxTypes = 1 << 16;
+inline constexpr uint32_t kMaxPacks = 1 << 16;
 inline constexpr uint32_t kMinBlockSize = 1 << 8;  // A block size is a power of two.
 inline constexpr uint32_t kMaxBlockSize = 1 << 22;
 inline constexpr uint32_t kMaxDictionarySize = 1 << 20;
 inline constexpr uint32_t kAlignment = 16;  // Of the offset of each asset whose `stored` equals its `size`.
 
-// The two tables of a build have equal headers, but for `magic`, `file_size`, `body_checksum` and `check`.
+using Counts = detail::Counts;
+
+// The two tables of a build have equal headers, but for `magic` and `check`.
 struct Header {
+  struct Table {
+    uint64_t size = 0;
+    uint64_t checksum = 0;  // Of all that follows its header.
+  };
+
   uint64_t magic = 0;
   uint32_t version = kVersion;
   uint32_t codec = 0;  // A Codec.
   Guid build_id;       // Never zero. A patch has the id of the build that it leads to.
   Guid base_id;        // Zero, except in a patch.
   uint32_t block_size = 0;
-  uint32_t asset_count = 0;
-  uint32_t type_count = 0;    // The first labels are the types.
-  uint32_t label_count = 0;   // Types and aliases.
-  uint32_t bucket_count = 0;  // At least 1.
-  uint32_t slot_count = 0;
-  uint64_t file_size = 0;
-  uint64_t body_checksum = 0;  // Checksum of all that follows the header.
-  uint32_t pack_count = 0;
+  Counts counts;
+  Table tables[2];            // asset_table.bin, then pack_index.bin.
+  char platform[64] = {};     // Padded with NULs.
+  uint32_t reserved[3] = {};  // Zero. Readers ignore it, so it can announce additions that they may skip.
   uint32_t check = 0;
 };
 
-// At `data`, the data area holds the asset's texts and then its links, with no gaps or NULs:
-//   the path; the extension, which makes the path its file; with kOwnName, the name;
-//   with kLinks, a LinkHeader and for each link a uint32_t asset number, plus with kLinkFlags a uint64_t.
+// Where an asset's stored bytes lie in its pack.
+struct Place {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  uint64_t stored = 0;
+};
+
+// The start of an asset's record, which holds all that a lookup needs so that it waits for memory only once.
+// The rest is, in order:
+// - The path; the extension, which makes the path its file; with kOwnName, the name.
+// - With kWide, a Place.
+// - Zeros up to a multiple of 4.
+// - With kLinks, a uint32_t check and then, to the record's end, the links. Each is the uint32_t offset of
+//   its target's record, and with kLinkFlags a uint64_t.
 struct Asset {
   enum Flags : uint8_t {
     kOwnName = 1,    // For sub-assets, as in "hero#3". Any other name is the start of the path.
     kLinks = 2,      // It has dependencies.
     kLinkFlags = 4,  // Some of them have flags.
-    kRemoved = 8,    // In a patch: hides the base's asset. Only its GUID is a key. Its Location is zero.
-    kInBase = 16,    // In a patch: the target of a link. It has no keys. Its Location is zero.
+    kRemoved = 8,    // In a patch: hides the base's asset. Only its GUID is a key. It has no bytes.
+    kInBase = 16,    // In a patch: the target of a link. It has no keys and no bytes.
+    kWide = 32,      // `offset`, `size` and `stored` are zero, and a Place has their values.
   };
 
-  Guid guid;
-  uint32_t data = 0;
-  uint16_t path_size = 0;
-  uint16_t name_size = 0;
-  uint16_t type = 0;  // A label's number.
-  uint8_t extension_size = 0;
-  uint8_t flags = 0;
-  uint32_t check = 0;
-};
+  constexpr uint32_t Number() const { return number_and_flags >> 8; }
+  constexpr bool Has(Flags flag) const { return (number_and_flags & flag) != 0; }
+  constexpr uint32_t NameSize() const { return uint32_t{path_size} - name_cut; }
+  constexpr uint32_t FileSize() const { return uint32_t{path_size} + extension_size; }
+  constexpr uint32_t TextsSize() const { return FileSize() + (Has(kOwnName) ? NameSize() : 0); }
+  constexpr uint32_t LinkSize() const { return Has(kLinkFlags) ? 12 : 4; }
+  // These four count from the record's start.
+  constexpr uint32_t NameAt() const { return uint32_t{sizeof(Asset)} + (Has(kOwnName) ? FileSize() : 0); }
+  constexpr uint32_t PlaceAt() const { return uint32_t{sizeof(Asset)} + TextsSize(); }
+  constexpr uint32_t CheckedSize() const { return PlaceAt() + (Has(kWide) ? uint32_t{sizeof(Place)} : 0); }
+  constexpr uint32_t LinksAt() const { return (CheckedSize() + 3) / 4 * 4; }
 
-struct LinkHeader {
-  uint32_t count = 0;
   uint32_t check = 0;
+  uint32_t number_and_flags = 0;
+  Guid guid;
+  uint64_t content = 0;  // Checksum of the decoded bytes.
+  uint32_t offset = 0;
+  uint16_t size = 0;
+  uint16_t stored = 0;
+  uint16_t pack = 0;
+  uint16_t type = 0;  // A label's number.
+  uint16_t path_size = 0;
+  uint8_t name_cut = 0;  // By how much the name is shorter than the path.
+  uint8_t extension_size = 0;
 };
 
 struct Label {
   enum Role : uint16_t { kType, kPath, kName };
 
-  uint32_t data = 0;   // Where its text starts in the data area.
-  uint32_t asset = 0;  // Zero for a type.
+  uint32_t text = 0;   // Its offset in the table.
+  uint32_t asset = 0;  // A number. Zero for a type.
   uint16_t size = 0;
   uint16_t role = kType;
   uint32_t check = 0;
 };
 
 // Each GUID, path, name and alias is a key with one slot. A bucket's slots end where the next one's start, so
-// a last bucket follows with `first_slot` equal to slot_count and a zero check.
+// a last bucket follows with `first_slot` equal to the count of slots and a zero check.
 struct Bucket {
   uint32_t first_slot = 0;
   uint32_t check = 0;
-};
-
-// Where the asset with the same number lies.
-struct Location {
-  static constexpr uint32_t kWide = UINT32_MAX;
-
-  uint64_t content = 0;  // Checksum of the decoded bytes.
-  uint32_t pack = 0;
-  uint32_t offset = 0;  // If `size` is kWide: the number of a WideLocation, and `stored` is zero.
-  uint32_t size = 0;
-  uint32_t stored = 0;
-};
-
-// Stands in where any of the three is kWide or more.
-struct WideLocation {
-  uint64_t offset = 0;
-  uint64_t size = 0;
-  uint64_t stored = 0;
 };
 
 struct PackHeader {
@@ -378,8 +397,15 @@ struct Block {
   uint64_t check = 0;
 };
 
-static_assert(sizeof(Header) == 96 && sizeof(Asset) == 32 && sizeof(Label) == 16 && sizeof(Location) == 24 &&
+static_assert(sizeof(Header) == 192 && sizeof(Asset) == 48 && sizeof(Label) == 16 &&
               sizeof(PackInfo) == 104 && sizeof(PackHeader) == 16);
+
+// Where the parts of asset_table.bin start. `records` has the offset of each record, and then of their end.
+inline constexpr uint32_t kBodyAt = sizeof(Header);
+constexpr uint32_t SlotsAt(const Counts& counts) { return kBodyAt + (counts.buckets + 1) * 8; }
+constexpr uint32_t RecordsAt(const Counts& counts) { return SlotsAt(counts) + counts.slots * 4; }
+constexpr uint32_t LabelsAt(const Counts& counts) { return RecordsAt(counts) + (counts.assets + 1) * 4; }
+constexpr uint32_t AssetsAt(const Counts& counts) { return LabelsAt(counts) + counts.labels * 16; }
 
 // The low half of XXH3-128.
 uint64_t Checksum(const void* data, size_t size);
@@ -387,26 +413,32 @@ uint64_t Checksum(const void* data, size_t size);
 uint64_t GuidKey(const Guid& guid);
 uint64_t PathKey(std::string_view path);
 uint64_t NameKey(std::string_view name);
-constexpr uint32_t BucketCount(uint32_t slot_count) { return slot_count / 8 + 1; }
-constexpr uint32_t BucketOf(uint64_t key, uint32_t bucket_count) {
-  return static_cast<uint32_t>((key >> 32) * bucket_count >> 32);
+constexpr uint32_t BucketOf(uint64_t key, bool is_path, const Counts& counts) {
+  const uint32_t first = is_path ? 0 : counts.path_buckets;
+  const uint32_t end = is_path ? counts.path_buckets : counts.buckets;
+  return first + static_cast<uint32_t>((key >> 32) * (end - first) >> 32);
 }
-// `target` is an asset's number, or for an alias asset_count plus its label's number.
-constexpr uint32_t MakeSlot(uint64_t key, uint32_t target) {
-  return (static_cast<uint32_t>(key) & ~(kMaxTargets - 1)) | target;
+// A slot's low bits, as many as the table's size needs, lead to its target. The others are its key's.
+constexpr uint32_t TargetMask(uint32_t table_size) {
+  uint32_t mask = 0;
+  while (mask < table_size / 4) mask = mask * 2 + 1;
+  return mask;
+}
+// `at` is the offset of an asset's record or of an alias's label.
+constexpr uint32_t MakeSlot(uint64_t key, uint32_t at, uint32_t target_mask) {
+  return (static_cast<uint32_t>(key) & ~target_mask) | at / 4;
 }
 
 // The value of each `check` field, whose present value is ignored. `number` is the record's place in its
-// array.
+// array, and `at` its offset in the table.
 uint32_t HeaderCheck(const Header& header);
 uint32_t PackCheck(uint32_t number, const PackInfo& pack);
-// `place` has the true values, wide or not. `texts` are the asset's bytes in the data area, up to its links.
-uint32_t AssetCheck(uint32_t number, const Asset& asset, const Location& location, const WideLocation& place,
-                    std::string_view texts);
-// `number` is the asset's, and `links` are the bytes after the LinkHeader.
-uint32_t LinksCheck(uint32_t number, uint32_t count, std::string_view links);
-uint32_t LabelCheck(uint32_t number, const Label& label, std::string_view text);
-uint32_t BucketCheck(uint32_t number, const uint32_t* slots, uint32_t count);
+// `rest` is what follows the Asset, up to its CheckedSize.
+uint32_t AssetCheck(uint32_t at, const Asset& asset, std::string_view rest);
+// `at` is the asset's, and `links` are the bytes after the check.
+uint32_t LinksCheck(uint32_t at, std::string_view links);
+uint32_t LabelCheck(uint32_t at, const Label& label, std::string_view text);
+uint32_t BucketCheck(uint32_t number, std::string_view slots);
 // `content` is the asset's, and `checksum` is that of the block's decoded bytes.
 uint64_t BlockCheck(uint64_t number, uint64_t content, uint64_t checksum);
 

@@ -1239,7 +1239,7 @@ bool AssetManager::LoadAssetLookupTable(const uint8_t* data, size_t size) {
   format::Header header;
   if (data != nullptr && size >= sizeof header) std::memcpy(&header, data, sizeof header);
   const bool is_table = header.magic == format::kTableMagic;
-  if (!is_table || header.check != format::HeaderCheck(header) || header.file_size != size ||
+  if (!is_table || header.check != format::HeaderCheck(header) || header.tables[0].size != size ||
       header.version != format::kVersion) {
     const Status cause =
         is_table && header.version > format::kVersion ? Status::kNewerFormat : Status::kCorrupt;

@@ -59,6 +59,7 @@ PackStage::PackStage(Compilation& compilation)
   for (const SecondPath& second : compilation.second_paths)
     manifest_.aliases.push_back({asset_of_[second.node], true, second.path});
   manifest_.groups = compilation.groups.names;
+  manifest_.platform = compilation.world.platform.name;
   manifest_.settings = {compilation.world.platform.codec, compilation.world.platform.preset == "mcu"};
 }
 

@@ -16,12 +16,21 @@ struct PatchOptions {
   std::string old_folder;
   std::string new_folder;
   std::string output;
+  bool across_platforms = false;
 };
 
 int RunPatch(const PatchOptions& options) {
   CatchInterrupts();
   const OpenedBuild before(options.old_folder);
   OpenedBuild after(options.new_folder);
+  const std::string& was = before.GetManifest().platform;
+  const std::string& now = after.GetManifest().platform;
+  if (!EqualFolded(was, now) && !options.across_platforms) {
+    throw UsageError(fmt::format(
+        "'{}' was built for the platform '{}' and '{}' for '{}'; give two builds of one platform, "
+        "or pass --across-platforms if it was renamed",
+        options.old_folder, was, options.new_folder, now));
+  }
   Archive existing;
   if (existing.Open(options.output.c_str()) == Status::kOk && !existing.IsPatch()) {
     throw UsageError(
@@ -55,7 +64,9 @@ Command PatchCommand() {
             .target = &options->new_folder,
             .help = "The build that they should get",
             .required = true},
-           {"-o,--output", &options->output, "The folder to write the patch to", "DIR", true}},
+           {"-o,--output", &options->output, "The folder to write the patch to", "DIR", true},
+           {"--across-platforms", &options->across_platforms,
+            "Accept builds whose platforms have different names"}},
           [options] { return RunPatch(*options); }};
 }
 

@@ -19,9 +19,9 @@ int RunVerify(const std::string& folder) {
   if (!verdict.faults.empty()) return 1;
   const std::string identity =
       archive.IsPatch() ? "patch from " + GuidText(archive.BaseId()) + " to" : "build";
-  PrintResult(fmt::format("ok: {} {}: {}, {}, in {}\n", identity, GuidText(archive.BuildId()),
-                          Counted(verdict.assets, "asset"), FormatBytes(verdict.bytes),
-                          Counted(archive.PackCount(), "pack")));
+  PrintResult(fmt::format("ok: {} {} for {}: {}, {}, in {}\n", identity, GuidText(archive.BuildId()),
+                          Printable(build.Platform()), Counted(verdict.assets, "asset"),
+                          FormatBytes(verdict.bytes), Counted(archive.PackCount(), "pack")));
   return 0;
 }
 

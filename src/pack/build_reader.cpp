@@ -93,6 +93,12 @@ void BuildReader::CheckTables(Status status) const {
                           StatusName(status)));
 }
 
+std::string BuildReader::Platform() const {
+  char name[sizeof format::Header::platform + 1];
+  CheckTables(archive_.GetPlatform(name));
+  return name;
+}
+
 BuiltAsset BuildReader::Describe(const Entry& entry) const {
   BuiltAsset asset{entry, {}, {}, {}};
   CheckTables(archive_.Describe(entry, &asset));

@@ -27,6 +27,7 @@ class BuildReader {
 
   const Archive& Runtime() const { return archive_; }
   const std::string& Folder() const { return folder_; }
+  std::string Platform() const;
 
   // By path. A patch's removals are among them only on request.
   std::vector<BuiltAsset> List(bool with_removed = false) const;

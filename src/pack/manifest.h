@@ -49,6 +49,7 @@ struct Manifest {
   std::vector<Alias> aliases;
   std::vector<std::string> groups{""};  // Users' names for packs. The first is for all other assets.
   PackSettings settings;
+  std::string platform{};
 
   std::span<const Link> LinksOf(const Asset& asset) const {
     return std::span(links).subspan(asset.first_link, asset.link_count);

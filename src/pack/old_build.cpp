@@ -9,12 +9,18 @@
 namespace assetc::tool {
 namespace {
 
+// Zeros if the file ends too soon.
 template <typename Record>
-std::span<const Record> TakeRecords(std::string_view& bytes, size_t count) {
-  const std::span records(reinterpret_cast<const Record*>(bytes.data()),
-                          std::min(count, bytes.size() / sizeof(Record)));
-  bytes.remove_prefix(records.size_bytes());
-  return records;
+Record OldRecord(const Mapping& file, uint64_t at) {
+  Record record{};
+  if (at + sizeof record <= file.Bytes().size())
+    std::memcpy(static_cast<void*>(&record), file.Data() + at, sizeof record);
+  return record;
+}
+
+bool IsTableOf(const format::Header::Table& table, const Mapping& file) {
+  return file.Bytes().size() == table.size && table.size >= format::kBodyAt &&
+         HashBytes(file.Bytes().substr(format::kBodyAt)).low == table.checksum;
 }
 
 std::string_view NameOf(const PackInfo& pack) {
@@ -24,24 +30,25 @@ std::string_view NameOf(const PackInfo& pack) {
 }  // namespace
 
 OldBuild::OldBuild(const OutputFolder& folder) : folder_(folder) {
-  if (!folder.Holds(format::kIndexFile)) return;
-  const TraceSpan span("read old index");
+  if (!folder.Holds(format::kTableFile) || !folder.Holds(format::kIndexFile)) return;
+  const TraceSpan span("read old tables");
+  table_ = Mapping(File::OpenToRead(folder.PathOf(format::kTableFile)), Mapping::Access::kReadAllOfIt);
   index_ = Mapping(File::OpenToRead(folder.PathOf(format::kIndexFile)), Mapping::Access::kReadAllOfIt);
-  std::string_view rest = index_.Bytes();
-  if (rest.size() < sizeof(format::Header)) return;
-  const format::Header& header = TakeRecords<format::Header>(rest, 1)[0];
+  const auto header = OldRecord<format::Header>(index_, 0);
   if (header.magic != format::kIndexMagic || header.version != format::kVersion ||
-      header.check != format::HeaderCheck(header) || header.body_checksum != HashBytes(rest).low) {
+      header.check != format::HeaderCheck(header) || !IsTableOf(header.tables[0], table_) ||
+      !IsTableOf(header.tables[1], index_) || header.counts.assets > format::kMaxTargets ||
+      header.counts.packs > (header.tables[1].size - format::kBodyAt) / sizeof(PackInfo)) {
     return;
   }
-  packs_ = TakeRecords<PackInfo>(rest, header.pack_count);
-  locations_ = TakeRecords<format::Location>(rest, header.asset_count);
-  wide_ = TakeRecords<Place>(rest, SIZE_MAX);
-  by_content_ = FlatIndex(locations_.size());
-  for (uint32_t i = 0; i < locations_.size(); ++i) {
-    by_content_.Insert(locations_[i].content, i, [&](uint32_t other) {
-      return locations_[other].pack == locations_[i].pack &&
-             locations_[other].offset == locations_[i].offset && locations_[other].size == locations_[i].size;
+  packs_ = {reinterpret_cast<const PackInfo*>(index_.Data() + format::kBodyAt), header.counts.packs};
+  by_content_ = FlatIndex(header.counts.assets);
+  for (uint32_t number = 0; number < header.counts.assets; ++number) {
+    const auto at = OldRecord<uint32_t>(table_, format::RecordsAt(header.counts) + number * sizeof number);
+    const auto asset = OldRecord<format::Asset>(table_, at);
+    by_content_.Insert(asset.content, at, [&](uint32_t other_at) {
+      const auto other = OldRecord<format::Asset>(table_, other_at);
+      return other.content == asset.content && other.pack == asset.pack;
     });
   }
 }
@@ -63,12 +70,11 @@ const PackInfo* OldBuild::IntactPack(const std::string& name) const {
 
 std::optional<Place> OldBuild::Find(const PackInfo& pack, const Manifest::Asset& asset) const {
   Place place;
-  const uint32_t found = by_content_.Find(asset.content.low, [&](uint32_t row) {
-    const format::Location& location = locations_[row];
-    if (location.content != asset.content.low || location.pack != &pack - packs_.data()) return false;
-    place = {location.offset, location.size, location.stored};
-    if (location.size == format::Location::kWide && location.offset < wide_.size())
-      place = wide_[location.offset];
+  const uint32_t found = by_content_.Find(asset.content.low, [&](uint32_t at) {
+    const auto old = OldRecord<format::Asset>(table_, at);
+    if (old.content != asset.content.low || old.pack != &pack - packs_.data()) return false;
+    place = old.Has(format::Asset::kWide) ? OldRecord<Place>(table_, at + old.PlaceAt())
+                                          : Place{old.offset, old.size, old.stored};
     return place.size == asset.size;
   });
   return found != kNone ? std::optional(place) : std::nullopt;

@@ -14,11 +14,11 @@
 
 namespace assetc::tool {
 
-using Place = format::WideLocation;
+using Place = format::Place;
 
 class OldBuild {
  public:
-  // Holds nothing if the index is missing, damaged or of another version.
+  // Holds nothing if a table is missing, damaged, of another version or of another build.
   explicit OldBuild(const OutputFolder& folder);
 
   // The pack of this name, if its file is as it was written. Else null.
@@ -28,11 +28,10 @@ class OldBuild {
 
  private:
   const OutputFolder& folder_;
+  Mapping table_;
   Mapping index_;
   std::span<const PackInfo> packs_;  // Sorted by name.
-  std::span<const format::Location> locations_;
-  std::span<const Place> wide_;
-  FlatIndex by_content_;
+  FlatIndex by_content_;             // Its rows are the offsets of records in the table.
 };
 
 }  // namespace assetc::tool

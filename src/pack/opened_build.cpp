@@ -30,6 +30,7 @@ OpenedBuild::OpenedBuild(const std::string& folder)
   }
 
   manifest_.settings = {archive.GetCodec(), archive.BlockSize() == BlockSizeOf({.small_memory = true})};
+  manifest_.platform = reader_.Platform();
   manifest_.assets.reserve(assets_.size());
   for (const BuiltAsset& asset : assets_) {
     const auto first_link = static_cast<uint32_t>(manifest_.links.size());

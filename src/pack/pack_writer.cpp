@@ -35,7 +35,7 @@ PackWriter::PackWriter(File file, const Manifest& manifest, std::string_view dic
   Append(dictionary);
 }
 
-void PackWriter::Add(uint32_t asset, ContentSource& content, format::WideLocation& place) {
+void PackWriter::Add(uint32_t asset, ContentSource& content, format::Place& place) {
   const Manifest::Asset& source = manifest_.assets[asset];
   if (source.size == 0) return AddStored(asset, {}, place);
   uint64_t left = source.size;
@@ -54,12 +54,11 @@ void PackWriter::Add(uint32_t asset, ContentSource& content, format::WideLocatio
   if (left > 0) throw Error(fmt::format("'{}' changed while it was being packed", source.path));
 }
 
-void PackWriter::AddStored(uint32_t asset, std::string_view bytes, format::WideLocation& place) {
+void PackWriter::AddStored(uint32_t asset, std::string_view bytes, format::Place& place) {
   pieces_.push_back({&manifest_.assets[asset], &place, {}, bytes});
 }
 
-std::span<char> PackWriter::NextBlock(const Manifest::Asset& asset, format::WideLocation& place,
-                                      size_t size) {
+std::span<char> PackWriter::NextBlock(const Manifest::Asset& asset, format::Place& place, size_t size) {
   if (batch_used_ + size > batch_size_) WriteBatch();
   const std::span<char> block(batch_.get() + batch_used_, size);
   batch_used_ += size;
@@ -88,7 +87,7 @@ void PackWriter::WriteBatch() {
 
 void PackWriter::WritePiece(const Piece& piece) {
   const Manifest::Asset& asset = *piece.asset;
-  format::WideLocation& place = *piece.place;
+  format::Place& place = *piece.place;
   const uint64_t list_size = BlockListSize(asset.size, manifest_.settings);
   if (blocks_.empty()) {
     // An asset of several blocks is always aligned: only its last block shows whether it stays as it is.

@@ -27,9 +27,9 @@ class PackWriter {
              ThreadPool& pool);
 
   // Each appends one asset. `place` is filled in by the time that Finish returns.
-  void Add(uint32_t asset, ContentSource& content, format::WideLocation& place);
+  void Add(uint32_t asset, ContentSource& content, format::Place& place);
   // `bytes` are what this writer would store, with the list of blocks. They must outlive the writer.
-  void AddStored(uint32_t asset, std::string_view bytes, format::WideLocation& place);
+  void AddStored(uint32_t asset, std::string_view bytes, format::Place& place);
 
   // Sets the pack's size and checksum.
   void Finish(PackInfo& info);
@@ -37,13 +37,13 @@ class PackWriter {
  private:
   struct Piece {
     const Manifest::Asset* asset;
-    format::WideLocation* place;
+    format::Place* place;
     std::span<char> block;    // In the batch. Empty if the piece came already stored.
     std::string_view stored;  // After encoding.
     uint64_t checksum = 0;
   };
 
-  std::span<char> NextBlock(const Manifest::Asset& asset, format::WideLocation& place, size_t size);
+  std::span<char> NextBlock(const Manifest::Asset& asset, format::Place& place, size_t size);
   void EncodeBatch();
   void WriteBatch();
   void WritePiece(const Piece& piece);

@@ -38,6 +38,7 @@ PackSummary WritePatch(const OpenedBuild& old_build, OpenedBuild& new_build, con
 
   Manifest patch;
   patch.settings = whole.settings;
+  patch.platform = whole.platform;
   for (const uint32_t asset : shipped) {
     patch.assets.push_back(whole.assets[asset]);
     patch.assets.back().first_link = static_cast<uint32_t>(patch.links.size());

@@ -34,18 +34,14 @@ class Tables {
   std::string_view PackIndex() const { return index_.Bytes(); }
 
  private:
-  struct Extent {
-    uint32_t data = 0;
-    uint16_t type = 0;
-  };
-
   const Manifest::Asset& AssetAt(uint32_t number) const;
   uint8_t StateAt(uint32_t number) const;
   format::Asset Describe(uint32_t number) const;
-  uint64_t Measure();
+  void Measure();
   void WriteAsset(uint32_t number, uint64_t* keys);
   void WriteLabels(uint64_t* keys);
-  void WriteBuckets(std::span<const uint64_t> keys);
+  void WriteBuckets(const uint64_t* keys);
+  void FinishAsset(uint32_t number, const StoredMember* member);
   void WriteHeaders();
 
   const Manifest& manifest_;
@@ -53,14 +49,10 @@ class Tables {
   ThreadPool& pool_;
   format::Header header_;
   std::vector<std::string_view> types_;
-  std::vector<Extent> extents_;  // For each asset, and then where the labels' texts start.
+  std::vector<uint16_t> type_of_;  // For each asset.
+  std::vector<uint32_t> records_;  // Where each asset's record starts, and then the labels' texts.
   Mapping table_;
   Mapping index_;
-  std::span<format::Asset> assets_;  // These five are the parts of `table_`.
-  std::span<format::Label> labels_;
-  std::span<format::Bucket> buckets_;
-  std::span<uint32_t> slots_;
-  char* data_ = nullptr;
 };
 
 }  // namespace assetc::tool

@@ -57,6 +57,19 @@ TEST_CASE("patch takes two whole builds, and never replaces one") {
   CHECK((box.Tree("old") == release));
 }
 
+TEST_CASE("patch refuses builds of two platforms, unless it is told that this is meant") {
+  const Sandbox box;
+  BuildTwoVersions(box);
+  box.Build({"game", "-o", "new", "-p", "desktop"});
+  CHECK_CONTAINS(box.Assetc({"verify", "new/desktop"}).out, " for desktop: 3 assets");
+  const Outcome outcome = box.Assetc({"patch", "old/generic", "new/desktop", "-o", "patch"});
+  CHECK(outcome.code == 2);
+  CHECK_CONTAINS(outcome.err, "platform 'generic' and 'new/desktop' for 'desktop'");
+  CHECK_FALSE(box.Exists("patch"));
+  CHECK(box.Assetc({"patch", "old/generic", "new/desktop", "-o", "patch", "--across-platforms"}).code == 0);
+  CHECK_CONTAINS(box.Assetc({"verify", "patch"}).out, " for desktop: 2 assets");
+}
+
 TEST_CASE(
     "among 1,000 incompressible assets of 100 KB, growing one changes one pack and gives a small patch") {
   const Sandbox box;

@@ -25,17 +25,15 @@ std::string_view Slice(const Bytes& file, uint64_t at, uint64_t size) {
   return std::string_view(file.data(), file.size()).substr(std::min<uint64_t>(at, file.size()), size);
 }
 
-// Calls edit(number, record) for as many of the array's records as the file holds, and returns the array's
-// end.
+// Calls edit(number, record) for as many of the array's records as the file holds.
 template <typename Record, typename Edit>
-uint64_t EditEach(Bytes& file, uint64_t at, uint64_t count, Edit edit) {
+void EditEach(Bytes& file, uint64_t at, uint64_t count, Edit edit) {
   for (uint32_t number = 0; number < count && at + (number + 1) * sizeof(Record) <= file.size(); ++number) {
     Record record;
     std::memcpy(&record, &file[at + number * sizeof record], sizeof record);
     edit(number, record);
     std::memcpy(&file[at + number * sizeof record], &record, sizeof record);
   }
-  return at + count * sizeof(Record);
 }
 
 template <typename Record>
@@ -61,60 +59,49 @@ class Build {
     using namespace format;
     Bytes& table = parts_[0];
     Bytes& index = parts_[1];
-    const auto header = RecordAt<Header>(table, 0);
+    auto header = RecordAt<Header>(table, 0);
+    header.tables[0].size = table.size();
+    header.tables[1].size = index.size();
     for (Bytes* file : {&table, &index}) {
       EditEach<Header>(*file, 0, 1, [&](uint32_t, Header& own) {
         own = header;
         own.magic = file == &table ? kTableMagic : kIndexMagic;
-        own.file_size = file->size();
         own.check = HeaderCheck(own);
       });
     }
-    const uint64_t locations =
-        EditEach<PackInfo>(index, sizeof header, header.pack_count, [&](uint32_t number, PackInfo& pack) {
-          pack.size = PackBytes(number, pack).size();
-          pack.check = PackCheck(number, pack);
+    const Counts& counts = header.counts;
+    EditEach<PackInfo>(index, kBodyAt, counts.packs, [&](uint32_t number, PackInfo& pack) {
+      pack.size = PackBytes(number, pack).size();
+      pack.check = PackCheck(number, pack);
+    });
+    for (uint32_t number = 0; number < std::min<size_t>(counts.assets, kMostRecords); ++number) {
+      const auto at = RecordAt<uint32_t>(table, RecordsAt(counts), number);
+      const auto end = RecordAt<uint32_t>(table, RecordsAt(counts), number + 1);
+      EditEach<Asset>(table, at, 1, [&](uint32_t, Asset& asset) {
+        asset.check =
+            AssetCheck(at, asset, Slice(table, at + sizeof asset, asset.CheckedSize() - sizeof asset));
+        const uint32_t links = at + asset.LinksAt();
+        EditEach<uint32_t>(table, links, asset.Has(Asset::kLinks) ? 1 : 0, [&](uint32_t, uint32_t& check) {
+          check = LinksCheck(at, Slice(table, links + sizeof check, end - links - sizeof check));
         });
-    const uint64_t wide_locations = locations + uint64_t{header.asset_count} * sizeof(Location);
-    const uint64_t labels = sizeof header + uint64_t{header.asset_count} * sizeof(Asset);
-    const uint64_t buckets = labels + uint64_t{header.label_count} * sizeof(Label);
-    const uint64_t slots = buckets + (uint64_t{header.bucket_count} + 1) * sizeof(Bucket);
-    const uint64_t data = slots + uint64_t{header.slot_count} * sizeof(uint32_t);
-
-    EditEach<Asset>(table, sizeof header, header.asset_count, [&](uint32_t number, Asset& asset) {
-      const auto location = RecordAt<Location>(index, locations, number);
-      const WideLocation place = location.size == Location::kWide
-                                     ? RecordAt<WideLocation>(index, wide_locations, location.offset)
-                                     : WideLocation{location.offset, location.size, location.stored};
-      const size_t size =
-          asset.path_size + asset.extension_size + (asset.flags & Asset::kOwnName ? asset.name_size : 0U);
-      asset.check = AssetCheck(number, asset, location, place, Slice(table, data + asset.data, size));
-      const uint64_t links = data + asset.data + size;
-      EditEach<LinkHeader>(
-          table, links, asset.flags & Asset::kLinks ? 1 : 0, [&](uint32_t, LinkHeader& list) {
-            const uint64_t stride = asset.flags & Asset::kLinkFlags ? 12 : 4;
-            list.check =
-                LinksCheck(number, list.count, Slice(table, links + sizeof list, list.count * stride));
-          });
+      });
+    }
+    EditEach<Label>(table, LabelsAt(counts), counts.labels, [&](uint32_t number, Label& label) {
+      label.check = LabelCheck(LabelsAt(counts) + number * uint32_t{sizeof label}, label,
+                               Slice(table, label.text, label.size));
     });
-    EditEach<Label>(table, labels, header.label_count, [&](uint32_t number, Label& label) {
-      label.check = LabelCheck(number, label, Slice(table, data + label.data, label.size));
-    });
-    EditEach<Bucket>(table, buckets, std::min<size_t>(header.bucket_count, kMostRecords),
-                     [&](uint32_t number, Bucket& bucket) {
-                       const uint32_t end = RecordAt<Bucket>(table, buckets, number + 1).first_slot;
-                       std::vector<uint32_t> own;
-                       EditEach<uint32_t>(table, slots + uint64_t{bucket.first_slot} * sizeof end,
-                                          end - bucket.first_slot,
-                                          [&](uint32_t, uint32_t slot) { own.push_back(slot); });
-                       bucket.check = BucketCheck(number, own.data(), static_cast<uint32_t>(own.size()));
-                     });
+    EditEach<Bucket>(
+        table, kBodyAt, std::min<size_t>(counts.buckets, kMostRecords), [&](uint32_t number, Bucket& bucket) {
+          const uint32_t end = RecordAt<Bucket>(table, kBodyAt, number + 1).first_slot;
+          bucket.check = BucketCheck(number, Slice(table, SlotsAt(counts) + bucket.first_slot * sizeof end,
+                                                   (end - bucket.first_slot) * sizeof end));
+        });
   }
 
   Status Open(Archive* archive, bool through_callback) {
     files_ = {{format::kTableFile, parts_[0].data(), parts_[0].size()},
               {format::kIndexFile, parts_[1].data(), parts_[1].size()}};
-    const size_t count = std::min<size_t>(RecordAt<format::Header>(parts_[1], 0).pack_count, kMostRecords);
+    const size_t count = std::min<size_t>(RecordAt<format::Header>(parts_[1], 0).counts.packs, kMostRecords);
     EditEach<PackInfo>(parts_[1], sizeof(format::Header), count, [&](uint32_t number, const PackInfo& pack) {
       names_[number].assign(pack.name.text, sizeof pack.name.text);
       files_.push_back(
@@ -168,6 +155,7 @@ void Exercise(Build& build, bool through_callback, bool checksums) {
   Bytes memory(archive.BlockSize() <= kMostBytes && through_callback ? archive.WorkspaceSize() : 0);
   Workspace workspace(memory.data(), memory.size());
   char texts[200];
+  archive.GetPlatform(texts);
   Entry entry;
   Entry found;
   for (uint32_t index = 0; index < kMostRecords; ++index) {
@@ -181,7 +169,7 @@ void Exercise(Build& build, bool through_callback, bool checksums) {
     Description asset;
     if (archive.Describe(entry, &asset, texts, sizeof texts) == Status::kOk) {
       format::Checksum(asset.file.data(), asset.file.size());
-      archive.Find(asset.path, &found);
+      if (archive.Find(asset.path, &found) == Status::kOk) Require(found.state == Entry::State::kPresent);
       archive.Find(asset.name, asset.type, &found);
     }
     if (archive.Find(entry.guid, &found) == Status::kOk) Require(found.guid == entry.guid);

@@ -63,19 +63,17 @@ TEST_CASE("GUIDs parse in either case, and a sub-asset's follows Deki's rule") {
   }
 }
 
-TEST_CASE("keys fold ASCII case and backslashes, and no other byte") {
-  size_t wrong = 0;
-  for (int a = 0; a < 256; ++a) {
-    for (int b = 0; b < 256; ++b) {
-      const auto fold = [](int c) { return c == '\\' ? '/' : c >= 'A' && c <= 'Z' ? c + 32 : c; };
-      char x[11] = "0123456789";
-      char y[11] = "0123456789";
-      x[a % 10] = char(a);
-      y[a % 10] = char(b);
-      wrong += (format::PathKey({x, 10}) == format::PathKey({y, 10})) != (fold(a) == fold(b));
-    }
-  }
-  CHECK(wrong == 0);
+TEST_CASE("paths match across ASCII case and slashes, and across no other bytes") {
+  const auto fold = [](int c) { return c == '\\' ? '/' : c >= 'A' && c <= 'Z' ? c + 32 : c; };
+  const auto path = [](int c, size_t at) { return std::string("0123456789").insert(at, 1, char(c)); };
+  const size_t at = GENERATE(as<size_t>(), 0, 7, 10);
+  const Sandbox box;
+  FakeProject project;
+  for (int c = 0; c < 256; ++c) project.assets[fold(c)] = {path(fold(c), at), std::to_string(fold(c))};
+  project.Write(box.Path("out"));
+  Archive archive;
+  REQUIRE(archive.Open(box.Path("out").c_str()) == Status::kOk);
+  for (int c = 0; c < 256; ++c) CHECK(BytesIn(archive, path(c, at)) == std::to_string(fold(c)));
 }
 
 TEST_CASE("assets and their ranges read back with every codec, from a folder, memory and a callback") {
@@ -123,15 +121,20 @@ TEST_CASE("a name finds the one asset of its type, and otherwise says why not") 
 }
 
 TEST_CASE("a key that shares its bucket and tag with an asset's does not find that asset") {
-  const Sample sample;
-  const auto header = RecordIn<format::Header>(sample.box.Read("out/asset_table.bin"), 0);
-  const auto place = [&](const std::string& path) {
-    const uint64_t key = format::PathKey(path);
-    return std::pair(format::BucketOf(key, header.bucket_count), format::MakeSlot(key, 0));
-  };
-  int number = 100'000'000;  // As long as the path.
-  while (place(std::to_string(number)) != place("noise.bin")) ++number;
-  CHECK(BytesIn(sample.archive, std::to_string(number)) == "not found");
+  Sample sample(kZstdSample, Way::kMemory);
+  std::vector<char>& table = sample.held->files.at(format::kTableFile);
+  const auto header = RecordIn<format::Header>({table.begin(), table.end()}, 0);
+  // Every slot is made to lead from the absent path, which is as long as the real one, to the real record.
+  const uint32_t slot = format::MakeSlot(format::PathKey("noise.bim"), sample.Get(kNoise).record,
+                                         format::TargetMask(uint32_t(table.size())));
+  auto* const slots = reinterpret_cast<uint32_t*>(&table[format::SlotsAt(header.counts)]);
+  std::fill_n(slots, header.counts.slots, slot);
+  auto* const buckets = reinterpret_cast<format::Bucket*>(&table[format::kBodyAt]);
+  for (uint32_t n = 0; n < header.counts.buckets; ++n) {
+    buckets[n].check = format::BucketCheck(n, {reinterpret_cast<char*>(slots + buckets[n].first_slot),
+                                               reinterpret_cast<char*>(slots + buckets[n + 1].first_slot)});
+  }
+  CHECK(BytesIn(sample.archive, "noise.bim") == "not found");
 }
 
 TEST_CASE("an asset that is stored as it is can be viewed in place, aligned and checked") {
@@ -221,6 +224,27 @@ TEST_CASE("opening names the file that is missing, newer or from another build")
   CHECK(open() == "asset_table.bin: not found");
 }
 
+TEST_CASE("a later writer's additions are skipped, and its new codec is named as the cause") {
+  Sample sample(kZstdSample, Way::kMemory);
+  const std::vector<std::string> expected = SampleReports(sample.archive);
+  const auto reopen = [&](auto edit) {
+    for (const char* name : {format::kTableFile, format::kIndexFile}) {
+      auto& header = *reinterpret_cast<format::Header*>(sample.held->files.at(name).data());
+      edit(header);
+      header.check = format::HeaderCheck(header);
+    }
+    return sample.held->Open(sample.archive, Way::kMemory);
+  };
+  std::vector<char>& index = sample.held->files.at(format::kIndexFile);
+  index.resize(index.size() + 100, 'x');
+  REQUIRE(reopen([&](format::Header& header) {
+            header.reserved[0] = 1;
+            header.tables[1].size = index.size();
+          }) == Status::kOk);
+  CHECK(SampleReports(sample.archive) == expected);
+  CHECK(reopen([](format::Header& header) { header.codec = 257; }) == Status::kMissingCodec);
+}
+
 TEST_CASE("every truncation of every file is refused at open") {
   Sample sample(GENERATE(as<tool::PackSettings>(), kZstdSample, kMcuSample));
   size_t opened = 0;
@@ -265,17 +289,18 @@ TEST_CASE("a flipped byte gives an error or the right answer, and VerifyFile alw
 TEST_CASE("an asset that starts beyond 4 GiB and is longer than that reads back") {
   // The writer's build of one short asset is stretched by hand, so that the pack can be a sparse file.
   constexpr uint64_t k4GiB = uint64_t{1} << 32;
-  constexpr format::WideLocation kPlace{k4GiB + 16, k4GiB + 4, k4GiB + 4};
+  constexpr format::Place kPlace{k4GiB + 16, k4GiB + 4, k4GiB + 4};
   const Sandbox box;
   FakeProject project;
-  project.assets[1] = {"big", "tail"};
+  project.assets[1] = {"big", std::string(70'000, 'x')};
   project.Write(box.Path("out"));
   std::string table = box.Read("out/asset_table.bin");
   const std::string index = box.Read("out/pack_index.bin");
-  auto header = RecordIn<format::Header>(index, 0);
-  auto asset = RecordIn<format::Asset>(table, sizeof header);
+  const auto header = RecordIn<format::Header>(index, 0);
+  const uint32_t at = format::AssetsAt(header.counts);
+  auto asset = RecordIn<format::Asset>(table, at);
   auto pack = RecordIn<PackInfo>(index, sizeof header);
-  const format::Location location{123, 0, 0, format::Location::kWide, 0};
+  asset.content = 123;
 
   const std::string zeros(header.block_size, '\0');
   const uint64_t checksum = format::Checksum(zeros.data(), zeros.size());
@@ -289,14 +314,11 @@ TEST_CASE("an asset that starts beyond 4 GiB and is longer than that reads back"
 
   pack.size = kPlace.offset + k4GiB + end.size();
   pack.check = format::PackCheck(0, pack);
-  asset.check = format::AssetCheck(0, asset, location, kPlace, "big");
-  header.file_size += sizeof kPlace;
-  header.check = format::HeaderCheck(header);
-  box.Write("out/asset_table.bin", table.replace(sizeof header, sizeof asset, tool::BytesOf(asset)));
-  box.Write("out/pack_index.bin", std::string(tool::BytesOf(header))
-                                      .append(tool::BytesOf(pack))
-                                      .append(tool::BytesOf(location))
-                                      .append(tool::BytesOf(kPlace)));
+  table.replace(at + asset.PlaceAt(), sizeof kPlace, tool::BytesOf(kPlace));
+  asset.check =
+      format::AssetCheck(at, asset, table.substr(at + sizeof asset, asset.CheckedSize() - sizeof asset));
+  box.Write("out/asset_table.bin", table.replace(at, sizeof asset, tool::BytesOf(asset)));
+  box.Write("out/pack_index.bin", std::string(tool::BytesOf(header)).append(tool::BytesOf(pack)));
 
   Archive archive;
   Entry entry;
@@ -329,6 +351,9 @@ TEST_CASE("the frozen builds of format 1 still read") {
   Archive archives[3];
   for (size_t at = 0; at < 3; ++at) {
     REQUIRE(builds[at].Open(archives[at], way) == Status::kOk);
+    char platform[65];
+    CHECK(archives[at].GetPlatform(platform) == Status::kOk);
+    CHECK(std::string(platform) == (at == 0 ? "generic" : "mcu"));
     for (uint32_t file = 0; file < archives[at].FileCount(); ++file)
       CHECK(archives[at].VerifyFile(file) == Status::kOk);
   }
