@@ -146,6 +146,10 @@ class ShaderTest(ToolTest):
         }
         self.assert_reports("error", expected)
 
+    def test_a_message_of_two_lines_comes_whole(self):
+        self.write("a.frag", fragment(before="layout(binding = 0) uniform highp sampler2D image;"))
+        self.assert_reports("warning", {"a.frag": 'e.g.: "precision mediump int;'})
+
     def test_glsl_for_opengl_is_copied_with_a_warning_and_its_includes(self):
         self.write("old.vp", '#version 120\n#include "p.h"\nvoid main() { gl_Position = p; }\n')
         self.write("p.h", "attribute vec4 p;\n")

@@ -1,5 +1,6 @@
 #include "builders/shader/compiler.h"
 
+#include <assetc/text.h>
 #include <fmt/core.h>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
@@ -101,18 +102,17 @@ Message ParseLogEntry(std::string_view entry, const Files& files) {
     }
     break;
   }
-  message.text.erase(message.text.find_last_not_of(' ') + 1);
   if (message.text.starts_with("'' :")) message.text.erase(0, message.text.find_first_not_of(' ', 4));
   return message;
 }
 
 void ParseLog(std::string_view log, const Files& files, Compiled& compiled) {
   while (!log.empty()) {
-    const std::string_view line = log.substr(0, log.find('\n'));
-    log.remove_prefix(std::min(line.size() + 1, log.size()));
+    std::string line(sdk::TakeLine(log));
+    while (log.starts_with(' ')) line.append(" ").append(sdk::TakeLine(log));  // A message goes on, indented.
     const bool is_warning = line.starts_with("WARNING: ");
     if (!is_warning && !line.starts_with("ERROR: ")) continue;
-    Message message = ParseLogEntry(line.substr(line.find(' ') + 1), files);
+    Message message = ParseLogEntry(std::string_view(line).substr(line.find(' ') + 1), files);
     if (message.text.ends_with("No code generated.") || message.text == "compilation terminated") continue;
     if (is_warning) message.severity = sdk::Severity::kWarning;
     (is_warning ? compiled.warnings : compiled.errors).push_back(std::move(message));
