@@ -111,6 +111,16 @@ class Atlases(ProjectTest):
         self.write("ui/icons/credits.txt", b"not an image")
         self.write("ui/hud.atlas", {"images": ["./icons/*"]})
 
+    def test_the_key_color_of_an_image_is_transparent_and_trimmed(self):
+        pixels = filled(8, 8, (255, 0, 255, 255))
+        pixels[2, 3:6:2] = 255
+        self.write("keyed/a.png", pixels, texture={"chroma_key": {"enabled": True}})
+        self.write("keyed.atlas", {"images": "keyed/*", "trim": True, "padding": 0})
+        self.build("generic", "--root", "keyed.atlas")
+        sprite = self.record("keyed.atlas#keyed/a.png")
+        self.assertEqual([sprite[key] for key in ("offset_x", "offset_y", "width", "height")], [3, 2, 3, 1])
+        self.assert_pixels(self.texture("keyed.atlas#texture").pixels()[0, :3, 3], (255, 0, 255))
+
     def test_each_image_lies_in_the_atlas_with_its_edge_repeated_around_it(self):
         for platform in ("generic", "desktop"):
             self.build(platform)

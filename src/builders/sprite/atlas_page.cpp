@@ -49,7 +49,12 @@ bool ForEachMemberImage(sdk::JobContext& context, const AtlasSource& source, Vis
   std::vector<std::string> faults(source.members.size());
   context.ParallelFor(source.members.size(), [&](size_t i) {
     try {
-      visit(i, DecodeImage(source.members[i].file, source.members[i].path, context));
+      const AtlasMember& member = source.members[i];
+      Image image = DecodeImage(member.file, member.path, context);
+      if (member.chroma_key) {
+        for (Pixel& pixel : image.Pixels()) pixel = WithChromaKey(pixel, *member.chroma_key);
+      }
+      visit(i, image);
     } catch (const std::runtime_error& error) {
       faults[i] = error.what();
     }

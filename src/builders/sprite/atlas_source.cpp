@@ -42,22 +42,27 @@ std::set<std::string> MatchImages(sdk::Context& context, Settings& table) {
   return paths;
 }
 
-std::optional<NineSlice> SidecarNineSlice(sdk::Context& context, const std::string& image, Extent size) {
+// Null if there are none.
+sdk::Value SidecarSettings(sdk::Context& context, const std::string& image) {
   for (const char* suffix : {".assetinfo", ".data"}) {
     const std::string path = image + suffix;
     const std::optional<std::string_view> text = context.Read(path);
     if (!text || sdk::OpeningCharacter(*text) != '{') continue;
     const std::optional<sdk::Value> sidecar = context.ParseJson(*text, path);
-    return sidecar ? ReadNineSlice((*sidecar)["settings"]["nine_slice"], "nine_slice", size) : std::nullopt;
+    return sidecar ? (*sidecar)["settings"] : sdk::Value();
   }
-  return std::nullopt;
+  return {};
 }
 
 AtlasMember ReadMember(sdk::Context& context, const std::string& path) {
   const std::string_view file = context.Read(path).value_or("");
   const ImageHeader header = ReadImageHeader(file, path);
   if (!header.unsupported.empty()) throw std::runtime_error("an atlas cannot hold " + header.unsupported);
-  return {path, file, header.size, SidecarNineSlice(context, path, header.size)};
+  const sdk::Value settings = SidecarSettings(context, path);
+  AtlasMember member{path, file, header.size,
+                     ReadNineSlice(settings["nine_slice"], "nine_slice", header.size)};
+  ReadChromaKey(context, path + ": texture.chroma_key", settings["texture"]["chroma_key"], member.chroma_key);
+  return member;
 }
 
 }  // namespace

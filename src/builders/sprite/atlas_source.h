@@ -14,7 +14,9 @@ struct AtlasMember {
   std::string path;
   std::string_view file;  // Lives as long as the builder's call.
   Extent size;
-  std::optional<NineSlice> nine_slice;
+  // From its sidecar.
+  std::optional<NineSlice> nine_slice{};
+  std::optional<Pixel> chroma_key{};
 };
 
 struct AtlasSource {

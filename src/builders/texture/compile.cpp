@@ -23,7 +23,7 @@ void ChangePixels(sdk::JobContext& context, Image& image, Change change) {
 void ApplyChromaKey(sdk::JobContext& context, Image& image, const TextureSettings& settings) {
   if (!settings.chroma_key || (settings.format && !InfoOf(*settings.format).has_alpha)) return;
   const Pixel key = *settings.chroma_key;
-  ChangePixels(context, image, [key](Pixel pixel) { return (pixel & kColorBits) == key ? key : pixel; });
+  ChangePixels(context, image, [key](Pixel pixel) { return WithChromaKey(pixel, key); });
 }
 
 // Only a format that the settings named can fail to suit the image's alpha.

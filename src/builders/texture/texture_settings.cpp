@@ -51,19 +51,6 @@ bool ReadTarget(sdk::Context& context, const sdk::Value& targets, TextureSetting
   return table.Finish();
 }
 
-bool ReadChromaKey(sdk::Context& context, const sdk::Value& value, TextureSettings& settings) {
-  if (value.IsNull()) return true;
-  Settings table(context, "texture.chroma_key", value);
-  const auto channel = [&](std::string_view key, int64_t otherwise) {
-    return static_cast<uint32_t>(table.Int(key, 0, 255).value_or(otherwise));
-  };
-  const uint32_t red = channel("r", 255);
-  const uint32_t green = channel("g", 0);
-  const uint32_t blue = channel("b", 255);
-  if (table.Bool("enabled").value_or(false)) settings.chroma_key = MakePixel(red, green, blue, 0);
-  return table.Finish();
-}
-
 TexturePreset PresetNamed(std::string_view name) {
   if (name == "desktop") return TexturePreset::kDesktop;
   if (name == "mobile") return TexturePreset::kMobile;
@@ -71,6 +58,20 @@ TexturePreset PresetNamed(std::string_view name) {
 }
 
 }  // namespace
+
+bool ReadChromaKey(sdk::Context& context, std::string name, const sdk::Value& value,
+                   std::optional<Pixel>& key) {
+  if (value.IsNull()) return true;
+  Settings table(context, std::move(name), value);
+  const auto channel = [&](std::string_view letter, int64_t otherwise) {
+    return static_cast<uint32_t>(table.Int(letter, 0, 255).value_or(otherwise));
+  };
+  const uint32_t red = channel("r", 255);
+  const uint32_t green = channel("g", 0);
+  const uint32_t blue = channel("b", 255);
+  if (table.Bool("enabled").value_or(false)) key = MakePixel(red, green, blue, 0);
+  return table.Finish();
+}
 
 std::optional<TextureSettings> ReadTextureSettings(sdk::Context& context) {
   TextureSettings settings;
@@ -84,7 +85,8 @@ std::optional<TextureSettings> ReadTextureSettings(sdk::Context& context) {
   settings.quality = table.Choice<AstcQuality>("quality", {"fastest", "fast", "medium", "thorough"})
                          .value_or(settings.quality);
   const bool target_ok = ReadTarget(context, table.Raw("targets"), settings);
-  const bool key_ok = ReadChromaKey(context, table.Raw("chroma_key"), settings);
+  const bool key_ok =
+      ReadChromaKey(context, "texture.chroma_key", table.Raw("chroma_key"), settings.chroma_key);
   if (!table.Finish() || !target_ok || !key_ok) return std::nullopt;
 
   if (settings.preset == TexturePreset::kGeneric) {  // It stays lossless, whatever a rule for all says.

@@ -26,6 +26,12 @@ struct TextureSettings {
   std::optional<Pixel> chroma_key;  // The colour that stands for transparent, with no alpha bits.
 };
 
+// Sets `key` if the table `value`, which messages call `name`, enables one. False if it reported an error.
+bool ReadChromaKey(sdk::Context& context, std::string name, const sdk::Value& value,
+                   std::optional<Pixel>& key);
+// The pixel, made transparent if it has the key's colour.
+constexpr Pixel WithChromaKey(Pixel pixel, Pixel key) { return (pixel & kColorBits) == key ? key : pixel; }
+
 // Nothing if it reported an error.
 std::optional<TextureSettings> ReadTextureSettings(sdk::Context& context);
 
