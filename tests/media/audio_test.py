@@ -220,7 +220,9 @@ class AudioTest(ToolTest):
         self.write("xma.wav", wave(tag=0x166))
         self.write("layout.wav", wave((400, 600, 60), frames=100, mask=0xB))
         self.tool("sox", "assets/loops.wav", "-t", "aiff", "assets/aiff.wav")
-        chain = self.ogg("chain.ogg", wave(), "--serial", "1") + self.ogg("chain.ogg", wave(), "--serial", "2")
+        chain = self.ogg("chain.ogg", wave(), "--serial", "1") + self.ogg(
+            "chain.ogg", wave(), "--serial", "2"
+        )
         self.write("chain.ogg", chain, audio={"quality": 1})
         self.write("song.mp3", b"\xff\xfb", audio={"quality": 1})
         expected = {

@@ -275,7 +275,9 @@ class MeshTest(ToolTest):
         self.write("wall.dds", "DDS ")
         self.build("desktop")
         primitives = self.model("a.obj").json["meshes"][0]["primitives"]
-        self.assertEqual([list(p["attributes"]) for p in primitives], [["POSITION"], ["POSITION", "TEXCOORD_0"]])
+        self.assertEqual(
+            [list(p["attributes"]) for p in primitives], [["POSITION"], ["POSITION", "TEXCOORD_0"]]
+        )
 
     def test_smoothing_groups_become_normals(self):
         roof = TRIANGLE + "v 0 0 1\ns 1\nf 1 2 3\ns {}\nf 1 3 4\n"
