@@ -128,7 +128,9 @@ int HttpRequest::OnSeek(void* self, curl_off_t offset, int /*origin*/) {
 void HttpRequest::Redirect() {
   const char* place = nullptr;
   curl_.easy_getinfo(easy_, CURLINFO_REDIRECT_URL, &place);
-  const std::string url = place != nullptr ? place : "";
+  if (place == nullptr)
+    throw RemoteTrouble(fmt::format("answered with HTTP {} and no place to go", Status()), false);
+  const std::string url = place;
   const std::string start = FoldCase(url.substr(0, 8));
   const bool allowed =
       start == "https://" || (start.starts_with("http://") && EqualFolded(url_.substr(0, 7), "http://"));
@@ -142,12 +144,22 @@ void HttpRequest::Redirect() {
 Transfer::End HttpRequest::Judge(CURLcode code, std::string& fault) const {
   const long status = Status();
   const bool put = transfer_->verb == Transfer::Verb::kPut;
+  // For HTTPS. libcurl calls a refused tunnel a failure to receive.
+  long tunnel = 0;
+  curl_.easy_getinfo(easy_, CURLINFO_HTTP_CONNECTCODE, &tunnel);
+  if (tunnel >= 300 || status == 407) {
+    throw RemoteTrouble(
+        fmt::format("is refused by the proxy with HTTP {}; check http_proxy, https_proxy and no_proxy",
+                    tunnel >= 300 ? tunnel : status),
+        false);
+  }
   if (!put && (status == 404 || status == 410)) return Transfer::End::kAbsent;
   // A server need not know HEAD.
   if (transfer_->verb == Transfer::Verb::kHead && status >= 400) return Transfer::End::kAbsent;
   if (status >= 400) {
     fault = fmt::format("answered {} with HTTP {}", put ? "an upload" : "a request", status);
     if (status == 401 || status == 403) fault += "; check ASSETC_REMOTE_TOKEN";
+    if (status == 403 && !put) fault += ", and that an absent file gives 404";
     if (status >= 500 || status == 408 || status == 413 || status == 429) return Transfer::End::kFailed;
     throw RemoteTrouble(fault, put);
   }
@@ -161,6 +173,7 @@ Transfer::End HttpRequest::Judge(CURLcode code, std::string& fault) const {
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
+    case CURLE_HTTP2:
     case CURLE_HTTP2_STREAM:
       fault = "broke off a transfer";
       return Transfer::End::kFailed;

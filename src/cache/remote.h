@@ -56,7 +56,8 @@ class RemoteTrouble : public Error {
 class Remote {
  public:
   virtual ~Remote() = default;
-  // Calls back on this thread, in any order. Many threads may call it at once. Throws RemoteTrouble.
+  // Calls back one at a time, in any order, and only until it ends. Many threads may call it at once. Throws
+  // RemoteTrouble.
   virtual void Run(std::span<Transfer> transfers) = 0;
 };
 

@@ -1,6 +1,8 @@
 """The shared cache in a folder, and what is shared at all."""
 
+import fcntl
 import itertools
+import signal
 import time
 
 from checkouts import GAME, AnyRemoteTests, SharingTest
@@ -53,6 +55,17 @@ class FolderTest(AnyRemoteTests, SharingTest):
         )
         self.assertFalse(self.shared.exists())
         self.assertEqual(checkout.build("--strict")["diagnostics"], [])
+
+    def test_a_folder_that_hangs_costs_one_warning(self):
+        files = {"a.job": "text a"}
+        self.checkout(files).build("--remote", self.url, "--remote-write")
+        # A lease makes any other open of the file wait, and tells its holder by this signal.
+        self.addCleanup(signal.signal, signal.SIGIO, signal.signal(signal.SIGIO, signal.SIG_IGN))
+        with open(next(self.shared.glob("*.result")), "r+b") as leased:
+            fcntl.fcntl(leased, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            report = self.checkout(files).build("--remote", self.url)
+        self.assert_one_warning(report, "does not answer")
+        self.assertEqual(report["ran"], ["a.job"])
 
     def test_a_wrong_call_says_what_is_wrong_and_shows_no_secret(self):
         checkout = self.checkout()

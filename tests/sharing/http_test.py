@@ -140,6 +140,7 @@ class TroubleTest(ServerTest):
             {
                 "do_GET": answer,
                 "do_PUT": answer,
+                "do_CONNECT": answer,
                 "protocol_version": "HTTP/1.1",
                 "log_message": lambda *_: None,
             },
@@ -185,6 +186,7 @@ class TroubleTest(ServerTest):
             ("return 503;", "HTTP 503"),
             ("return 200 '<html>Sign in</html>';", "damaged"),
             ("return 302 /;", "without end"),
+            ("return 304;", "HTTP 304"),
         ):
             with self.subTest(directive):
                 self.survives(self.serve(directive), words)
@@ -197,6 +199,19 @@ class TroubleTest(ServerTest):
             handler.close_connection = True
 
         self.survives(self.mock(broken), "broke off")
+
+    def test_a_proxy_that_refuses_is_named_and_never_sees_the_token_of_a_tunnel(self):
+        seen = []
+
+        def refuse(handler):
+            seen.append((handler.command, "Authorization" in handler.headers))
+            handler.wfile.write(b"HTTP/1.1 407 Who\r\nContent-Length: 0\r\n\r\n")
+
+        proxy = self.mock(refuse)
+        for url in (proxy, proxy.replace("http", "https")):
+            report = self.checkout().build("--remote", url, all_proxy=proxy, ASSETC_REMOTE_TOKEN=TOKEN)
+            self.assert_one_warning(report, "proxy with HTTP 407")
+        self.assertEqual(set(seen), {("GET", True), ("CONNECT", False)})
 
     def test_a_server_that_refuses_uploads_is_still_read(self):
         self.checkout(MANY).build("--remote", self.folder_url, "--remote-write")
