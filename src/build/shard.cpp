@@ -37,30 +37,50 @@ std::optional<uint64_t> NumberInEnvironment(const char* name) {
   return WholeNumber(text);
 }
 
-// A task of srun, an element of a job array, or both.
-std::optional<ShardPlace> PlaceInSlurm() {
-  const std::optional<uint64_t> element = NumberInEnvironment("SLURM_ARRAY_TASK_ID");
-  const std::optional<uint64_t> task = NumberInEnvironment("SLURM_PROCID");
-  if (!element && !task) return std::nullopt;
-  std::optional<uint64_t> tasks = NumberInEnvironment("SLURM_STEP_NUM_TASKS");
-  if (!element) return ShardPlace{*task, tasks ? tasks : NumberInEnvironment("SLURM_NTASKS")};
-  const uint64_t step = std::max<uint64_t>(1, NumberInEnvironment("SLURM_ARRAY_TASK_STEP").value_or(1));
-  const uint64_t number = (*element - NumberInEnvironment("SLURM_ARRAY_TASK_MIN").value_or(0)) / step;
-  const std::optional<uint64_t> elements = NumberInEnvironment("SLURM_ARRAY_TASK_COUNT");
-  return ShardPlace{number * tasks.value_or(1) + task.value_or(0),
-                    elements ? std::optional(*elements * tasks.value_or(1)) : std::nullopt};
+// SLURM_ARRAY_TASK_STEP only repeats what followed a colon, so it is 1 for --array=0,4,8.
+ShardPlace PlaceInArray(uint64_t element) {
+  const std::optional<uint64_t> count = NumberInEnvironment("SLURM_ARRAY_TASK_COUNT");
+  const uint64_t first = NumberInEnvironment("SLURM_ARRAY_TASK_MIN").value_or(0);
+  const uint64_t span = NumberInEnvironment("SLURM_ARRAY_TASK_MAX").value_or(first) - first;
+  const uint64_t gaps = std::max<uint64_t>(count.value_or(1), 1) - 1;
+  const uint64_t step = gaps == 0 ? 1 : span / gaps;
+  if (step == 0 || (count && step * gaps != span) || (element - first) % step != 0) {
+    throw UsageError(
+        "--shard auto: the numbers of this job array are not evenly spaced; give --shard "
+        "$SLURM_ARRAY_TASK_ID/N");
+  }
+  return {(element - first) / step, count};
 }
 
-// The innermost scheduler first: a GitLab job may well start the others.
+// A task of srun, an element of a job array, or both. A batch script has a SLURM_PROCID and a SLURM_NTASKS
+// too, but it is one process.
+std::optional<ShardPlace> PlaceInSlurm() {
+  const std::optional<uint64_t> element = NumberInEnvironment("SLURM_ARRAY_TASK_ID");
+  const std::optional<uint64_t> tasks = NumberInEnvironment("SLURM_STEP_NUM_TASKS");
+  if (!element && !tasks) return std::nullopt;
+  ShardPlace place = element ? PlaceInArray(*element) : ShardPlace{0, 1};
+  if (!tasks) return place;
+  place.index = place.index * *tasks + NumberInEnvironment("SLURM_PROCID").value_or(0);
+  if (place.count) *place.count *= *tasks;
+  return place;
+}
+
+// The innermost scheduler that splits anything: a GitLab job may start the others, or itself be one task.
 ShardPlace PlaceInScheduler() {
-  if (const std::optional<ShardPlace> place = PlaceInSlurm()) return *place;
+  const std::optional<ShardPlace> slurm = PlaceInSlurm();
+  if (slurm && slurm->count != 1U) return *slurm;
   if (const std::optional<uint64_t> index = NumberInEnvironment("JOB_COMPLETION_INDEX"))
     return {*index, std::nullopt};
   if (const std::optional<uint64_t> total = NumberInEnvironment("CI_NODE_TOTAL")) {
-    return {NumberInEnvironment("CI_NODE_INDEX").value_or(1) - 1, total};
+    const uint64_t number = NumberInEnvironment("CI_NODE_INDEX").value_or(1);
+    if (number == 0)
+      throw UsageError("--shard auto: CI_NODE_INDEX is 0, but GitLab counts from 1; give --shard I/N");
+    return {number - 1, total};
   }
+  if (slurm) return *slurm;
   throw UsageError(
-      "--shard auto found no Slurm task, Kubernetes indexed job or GitLab parallel job; give --shard I/N");
+      "--shard auto found no task of Slurm's srun, job array, Kubernetes indexed job or GitLab parallel job; "
+      "give --shard I/N");
 }
 
 }  // namespace

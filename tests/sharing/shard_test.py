@@ -11,6 +11,13 @@ FILES = (
 )
 
 
+def array(element, elements):
+    """What Slurm tells a batch script, for a list of numbers and two tasks."""
+    numbers = dict(ID=element, MIN=elements[0], MAX=elements[-1], COUNT=len(elements), STEP=1)
+    variables = {f"SLURM_ARRAY_TASK_{name}": str(number) for name, number in numbers.items()}
+    return variables | dict(SLURM_PROCID="0", SLURM_NTASKS="2")
+
+
 class ShardTest(SharingTest):
     def shard(self, place, *arguments, files=FILES):
         checkout = self.checkout(files)
@@ -54,11 +61,12 @@ class ShardTest(SharingTest):
 
         expected = share("2/4")
         self.assertNotIn(expected, ([], share("1/4")))
-        array = dict(SLURM_ARRAY_TASK_MIN="1", SLURM_ARRAY_TASK_STEP="2", SLURM_PROCID="0", SLURM_NTASKS="2")
         for variables in (
             dict(SLURM_PROCID="2", SLURM_STEP_NUM_TASKS="4", SLURM_NTASKS="8", CI_NODE_TOTAL="1"),
-            dict(SLURM_ARRAY_TASK_ID="5", SLURM_ARRAY_TASK_COUNT="4", **array),
-            dict(SLURM_ARRAY_TASK_ID="3", SLURM_ARRAY_TASK_COUNT="2", SLURM_STEP_NUM_TASKS="2", **array),
+            array(5, [1, 3, 5, 7]),
+            array(3, [1, 3]) | dict(SLURM_STEP_NUM_TASKS="2"),
+            dict(CI_NODE_INDEX="3", CI_NODE_TOTAL="4", SLURM_PROCID="0", SLURM_NTASKS="8"),
+            dict(CI_NODE_INDEX="3", CI_NODE_TOTAL="4", SLURM_PROCID="0", SLURM_STEP_NUM_TASKS="1"),
             dict(CI_NODE_INDEX="3", CI_NODE_TOTAL="4"),
         ):
             self.assertEqual(share("auto", **variables), expected, variables)
@@ -71,7 +79,10 @@ class ShardTest(SharingTest):
             ("0/0", {}, "count from 0"),
             ("-1/4", {}, "must be I/N"),
             ("0/70000", {}, "65,536"),
-            ("auto", {}, "found no Slurm task"),
+            ("auto", {}, "found no task"),
+            ("auto", {"SLURM_PROCID": "0", "SLURM_NTASKS": "4"}, "srun"),
+            ("auto", array(1, [0, 1, 2, 7]), "not evenly spaced"),
+            ("auto", {"CI_NODE_INDEX": "0", "CI_NODE_TOTAL": "4"}, "counts from 1"),
             ("auto", {"JOB_COMPLETION_INDEX": "1"}, "auto/N"),
             ("0/2", {}, "needs a shared cache"),
         ):

@@ -99,3 +99,15 @@ class SlurmTest(SharingTest):
         local.build()
         self.assertTrue(local.output())
         self.assertEqual(cluster.output(), local.output())
+
+    def test_the_elements_of_an_array_take_each_job_once(self):
+        self.start_cluster()
+        checkout = self.checkout(FILES, CONFIG)
+        for number, array in enumerate(("1-7:3%2", "0,4,8")):
+            with self.subTest(array):
+                options = ["--wait", f"--array={array}", f"--output={number}-%a.log"]
+                command = "assetc build --dry-run --shard auto"
+                job = self.slurm("sbatch", *options, "--wrap", command, cwd=checkout.folder)
+                logs = [log.read_text() for log in checkout.folder.glob(f"{number}-*.log")]
+                self.assertEqual(job.returncode, 0, logs)
+                self.assertEqual(sorted(re.findall(r"f\d+\.in", "".join(logs))), sorted(FILES), logs)
