@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "base/error.h"
 #include "project/not_sources.h"
@@ -24,6 +25,10 @@ constexpr milliseconds kPauseWhileOpen{250};
 constexpr milliseconds kLongestBurst{3000};
 constexpr size_t kEventsOfOneSave = 24;
 constexpr size_t kEventsWorthAScan = 4096;
+// The rest between two scans, as a multiple of the time that one takes: while events seem to work, and not.
+constexpr int kRestWithEvents = 100;
+constexpr int kRestWithoutEvents = 5;
+constexpr milliseconds kLeastRestWithEvents{1000};
 
 void FindLinkFolders(uint32_t root, const Folder& folder,
                      std::set<std::pair<uint32_t, std::string>>& places) {
@@ -34,27 +39,51 @@ void FindLinkFolders(uint32_t root, const Folder& folder,
 }  // namespace
 
 Watcher::Watcher(const Project& project, ThreadPool& pool)
-    : project_(project), pool_(pool), events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK), "file events") {
-  if (events_.Descriptor() < 0) throw SystemError("watch", project.folder);
-}
+    : project_(project), pool_(pool), events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK), "file events") {}
 
 void Watcher::Add(uint32_t root, const Folder& folder) {
   const int watch =
       inotify_add_watch(events_.Descriptor(), folder.real.c_str(),
                         IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB |
                             IN_DELETE_SELF | IN_MOVE_SELF | IN_ONLYDIR | IN_EXCL_UNLINK);
-  if (watch < 0 && errno == ENOSPC) {
-    throw Error(
-        "the project has more folders than can be watched; raise the sysctl fs.inotify.max_user_watches");
-  }
-  // Listing it reports any other failure.
+  // As when the user's limit of watches or of instances is reached. Listing it reports these other failures.
+  if (watch < 0 && errno != ENOENT && errno != ENOTDIR && errno != EACCES) deaf_ = true;
   const std::lock_guard lock(mutex_);
   if (watch >= 0) places_[watch].emplace(root, folder.path);
 }
 
+Listing Watcher::TimedScan() {
+  const auto start = scanned_at_ = std::chrono::steady_clock::now();
+  Listing listing = Scan(project_, pool_, hook_);
+  scanned_at_ = std::chrono::steady_clock::now();
+  scan_took_ = scanned_at_ - start;
+  return listing;
+}
+
 const Listing& Watcher::ScanAll() {
-  places_.clear();
-  return listing_ = Scan(project_, pool_, hook_);
+  // The kernel keeps watching a folder that was moved out of the sources, and counts it against the limit.
+  const auto before = std::exchange(places_, {});
+  listing_ = TimedScan();
+  for (const auto& [watch, places] : before) {
+    if (!places_.contains(watch)) inotify_rm_watch(events_.Descriptor(), watch);
+  }
+  return listing_;
+}
+
+bool Watcher::ScanIfDue() {
+  const auto rest =
+      deaf_ ? scan_took_ * kRestWithoutEvents : scan_took_ * kRestWithEvents + kLeastRestWithEvents;
+  if (std::chrono::steady_clock::now() < scanned_at_ + rest) return false;
+  try {
+    // The old listing stays if it can, since the last build points into it.
+    Listing listing = TimedScan();
+    if (std::ranges::equal(RenewDigests(), listing.roots, {}, {}, &Folder::digest)) return false;
+    listing_ = std::move(listing);
+  } catch (const Error&) {
+    return false;  // A folder went meanwhile, or cannot be read.
+  }
+  if (pollfd ready{events_.Descriptor(), POLLIN, 0}; poll(&ready, 1, 0) == 0) deaf_ = true;
+  return true;
 }
 
 bool Watcher::ReadEvents(milliseconds patience, Burst& burst) {
@@ -85,6 +114,10 @@ bool Watcher::ReadEvents(milliseconds patience, Burst& burst) {
     } else if ((event.mask & IN_ATTRIB) == 0) {
       burst.open_files.erase({event.wd, name});
     }
+    const std::pair file(event.wd, name);
+    if ((event.mask & (IN_CREATE | IN_MOVED_TO)) != 0 && burst.went.erase(file) == 0) burst.came.insert(file);
+    if ((event.mask & (IN_DELETE | IN_MOVED_FROM)) != 0 && burst.came.erase(file) == 0)
+      burst.went.insert(file);
     if ((event.mask & IN_IGNORED) != 0) places_.erase(found);
   }
   return size > 0;
@@ -131,15 +164,16 @@ std::set<Watcher::Place> Watcher::TakeEdits(Burst& burst, std::vector<Edit>& edi
   return others;
 }
 
+std::vector<uint64_t> Watcher::RenewDigests() {
+  Rescan(listing_, project_, pool_, hook_);
+  std::vector<uint64_t> digests;
+  for (const Folder& root : listing_.roots) digests.push_back(root.digest);
+  return digests;
+}
+
 // Whether that changed the listing.
 bool Watcher::Relist(const std::set<Place>& places, const Burst& burst) {
-  const auto digests = [&] {
-    Rescan(listing_, project_, pool_, hook_);
-    std::vector<uint64_t> values;
-    for (const Folder& root : listing_.roots) values.push_back(root.digest);
-    return values;
-  };
-  const std::vector<uint64_t> before = digests();
+  const std::vector<uint64_t> before = RenewDigests();
   for (const Place& place : places) {
     Folder* folder = Find(place);
     if (folder == nullptr) continue;
@@ -151,21 +185,24 @@ bool Watcher::Relist(const std::set<Place>& places, const Burst& burst) {
                     [&](const Folder& inner) { return inner.path == folder->path + name + "/"; });
     }
   }
-  return digests() != before;
+  return RenewDigests() != before;
 }
 
 Watcher::Changes Watcher::Wait(milliseconds patience) {
   Burst burst;
-  if (!ReadEvents(patience, burst)) return {};
+  if (!ReadEvents(patience, burst)) return {.other = ScanIfDue()};
   const auto deadline = std::chrono::steady_clock::now() + kLongestBurst;
   const auto pause = [&] {
     if (!burst.open_files.empty()) return kPauseWhileOpen;
-    return burst.count > kEventsOfOneSave || !burst.folders.empty() ? kPauseAfterMany : kPauseAfterSave;
+    // Vim and Emacs move a file away before they write it anew.
+    const bool one_save = burst.count <= kEventsOfOneSave && burst.folders.empty() && burst.went.empty();
+    return one_save ? kPauseAfterSave : kPauseAfterMany;
   };
   while (ReadEvents(pause(), burst) && std::chrono::steady_clock::now() < deadline) continue;
 
   Changes changes{.root_gone = burst.root_gone};
-  burst.lost = burst.lost || burst.count > kEventsWorthAScan;
+  // There is no listing yet if the first scan failed.
+  burst.lost = burst.lost || burst.count > kEventsWorthAScan || listing_.roots.empty();
   std::set<Place> places = burst.lost ? std::set<Place>() : TakeEdits(burst, changes.edits);
   if (burst.lost) {
     ScanAll();

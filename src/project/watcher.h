@@ -1,6 +1,8 @@
-// Keeps a listing up to date from file events (inotify), so that a change needs no full scan.
+// Keeps a listing up to date from file events (inotify), so that a change needs no full scan. A scan now and
+// then finds what gave no event, as on a network file system.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <map>
@@ -42,6 +44,8 @@ class Watcher {
     std::map<Place, std::set<std::string>> files;
     std::map<Place, std::set<std::string>> folders;
     std::set<std::pair<int, std::string>> open_files;
+    std::set<std::pair<int, std::string>> came;  // Names that were not there before the burst.
+    std::set<std::pair<int, std::string>> went;  // And those that were, and are not now.
     size_t count = 0;
     bool any = false;  // Even for litter, which a link can lead to.
     bool lost = false;
@@ -55,12 +59,19 @@ class Watcher {
   // of a file with hard links counts as lost events, since its other names get none.
   std::set<Place> TakeEdits(Burst& burst, std::vector<Edit>& edits);
   bool Relist(const std::set<Place>& places, const Burst& burst);
+  std::vector<uint64_t> RenewDigests();
+  Listing TimedScan();
+  // Whether it found a change.
+  bool ScanIfDue();
 
   const Project& project_;
   ThreadPool& pool_;
   const FolderHook hook_ = [this](uint32_t root, const Folder& folder) { Add(root, folder); };
   File events_;
   Listing listing_;
+  std::atomic<bool> deaf_ = false;  // Events are known not to come for everything.
+  std::chrono::steady_clock::time_point scanned_at_;
+  std::chrono::steady_clock::duration scan_took_{};
   std::mutex mutex_;
   std::unordered_map<int, std::set<Place>> places_;  // Links give one folder several.
 };

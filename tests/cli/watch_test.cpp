@@ -94,6 +94,17 @@ TEST_CASE("--watch follows hard links, links into skipped folders, and a source 
   CHECK(tree.Ships("a.txt", "of the other root"));
 }
 
+TEST_CASE("--watch finds a change that gives no event") {
+  const WatchedTree tree({{"a.txt", "1"}, {"b.txt", "1"}});
+  REQUIRE(link(tree.Path("assets/a.txt").c_str(), tree.Path("elsewhere").c_str()) == 0);
+  const Child watcher = tree.Watch();
+  REQUIRE(tree.Ships("a.txt", "1"));
+  tree.Run({"sh", "-c", "printf 2 >> elsewhere"});
+  CHECK(tree.Ships("a.txt", "12"));
+  tree.Put("a.txt", "3");
+  CHECK(tree.Ships("a.txt", "3"));
+}
+
 TEST_CASE("--watch recovers from events that the kernel dropped") {
   const WatchedTree tree({{"a.txt", "1"}, {"b.txt", "1"}, {"late.txt", "1"}});
   const Child watcher = tree.Watch();
