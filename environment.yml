@@ -13,6 +13,7 @@ dependencies:
   - cli11
   - fmt
   - libcurl
+  - libseccomp
   - libutf8proc
   - lz4-c
   - msgpack-c

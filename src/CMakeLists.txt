@@ -10,6 +10,7 @@ find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
@@ -36,7 +37,7 @@ function(assetc_library name folder)
   target_link_libraries(assetc_${name} PUBLIC assetc::sdk fmt::fmt ${ARGN})
 endfunction()
 
-assetc_library(base base assetc::archive Threads::Threads PkgConfig::UTF8PROC
+assetc_library(base base assetc::archive Threads::Threads PkgConfig::SECCOMP PkgConfig::UTF8PROC
                PkgConfig::XXHASH simdjson::simdjson)
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::XXHASH)

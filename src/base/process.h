@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/process_calls.h"
 
 namespace assetc::tool {
 
@@ -17,6 +18,7 @@ struct ProcessRequest {
   const File& out;
   const File& err;
   std::chrono::seconds timeout;
+  AccessObserver observer{};  // If set, the program is traced. It is called on another thread.
 };
 
 struct ProcessEnd {

@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "build/context.h"
+#include "build/program_reads.h"
 #include "build/program_run.h"
-#include "project/project_files.h"
 
 namespace assetc::tool {
 namespace {
@@ -102,18 +102,25 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     Observe(Question::kProgram, program.arguments.at(0));
     for (const std::string& name : program.environment) Observe(Question::kEnvironment, name);
     if (!program_started_ns_) program_started_ns_ = WallClockNs();
-    return Guarded([&] { return RunProgram(program, world_.workspace.project, NewFolder()); });
+    AccessObserver observer;
+    if (program.trace) {
+      traced_ = program.arguments[0];
+      observer = [this](const Access& access) { reads_.See(access); };
+    }
+    return Guarded([&] { return RunProgram(program, world_.workspace.project, NewFolder(), observer); });
   }
 
   std::string SourceFile() override {
     Observe(Question::kSourceFile, "");
-    return world_.inputs.sources.Shown(world_.inputs.sources[source_]);
+    std::string file = world_.inputs.sources.Shown(world_.inputs.sources[source_]);
+    reads_.Exclude(file);
+    return file;
   }
 
   bool UseFile(std::string_view file) override {
     if (std::ranges::any_of(folders_, [&](const std::string& own) { return IsWithin(file, own); }))
       return true;
-    const std::string subject = WithoutCheckout(world_.workspace.project, std::string(file));
+    const std::string subject = PortablePath(world_.workspace.project, file);
     Observe(Question::kProjectFile, subject);
     return !world_.inputs.outside.Ask(Question::kProjectFile, subject).file.empty();
   }
@@ -127,32 +134,13 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     if (output_folder_.empty()) {
       output_folder_ = Guarded([&] { return stable_folder_.emplace(key_).Path(); });
       if (output_folder_.empty()) output_folder_ = NewFolder();
+      reads_.Exclude(output_folder_);
     }
     return output_folder_;
   }
 
-  // A program and ReadSource read from the disk, and not the bytes that were hashed. This throws if they have
-  // changed since. It names a file for which that cannot be told, because it is new and only the program's
-  // end revealed it.
-  std::optional<std::string> DoubtfulInput() const {
-    if ((!program_started_ns_ && !source_file_) || draft_.transient) return std::nullopt;
-    const tool::Source& source = world_.inputs.sources[source_];
-    if (StampOf(SourceOnDisk()).value_or(Stamp()).digest != source.stamp.digest)
-      throw InputChanged{source.disk_path};
-    world_.inputs.reader.Stream(source_, [](std::string_view) {});
-    if (!program_started_ns_) return std::nullopt;
-    Outside& outside = world_.inputs.outside;
-    for (const auto& [question, subject, answer] : draft_.observations) {
-      if (question < Question::kProjectFile || question == Question::kEnvironment) continue;
-      if (!outside.StillHolds(question, subject)) throw InputChanged{subject};
-      const Outside::Fact& fact = outside.Ask(question, subject);
-      const bool old = !fact.file.empty() && fact.stamp.SettledAt(*program_started_ns_);
-      if (fact.asked_ns > *program_started_ns_ && !old) return subject;
-    }
-    return std::nullopt;
-  }
-
-  const Draft& Process() {
+  // Null if the job has to run again, because it cannot be told what its program read.
+  const Draft* Process(bool last_try) {
     const Registry::Entry& entry = *world_.workspace.registry.Named(catalog_.PlanOf(source_).builder.View());
     draft_.builder = entry.info.name;
     Invoke([&] { entry.builder->ProcessJob(*this); });
@@ -164,13 +152,59 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
                             job_.products[i].key.empty() ? SourcePath() : job_.products[i].key.View()));
     }
     if (program_started_ns_ && Failed()) draft_.transient = true;
-    return Finish();
+    if (const std::optional<std::string> file = DoubtfulInput()) {
+      if (last_try) throw InputChanged{*file};
+      return nullptr;  // The next run starts with that file's hash known.
+    }
+    return AddTracedReads(entry, last_try) ? &Finish() : nullptr;
   }
 
  private:
   std::string SourceOnDisk() const {
     const tool::Source& source = world_.inputs.sources[source_];
     return world_.workspace.project.source_roots[source.root].folder + "/" + source.disk_path;
+  }
+
+  // A program and ReadSource read from the disk, and not the bytes that were hashed. This throws if they have
+  // changed since. It names a file for which that cannot be told, because it is new and only a depfile
+  // revealed it.
+  std::optional<std::string> DoubtfulInput() const {
+    if ((!program_started_ns_ && !source_file_) || draft_.transient) return std::nullopt;
+    const tool::Source& source = world_.inputs.sources[source_];
+    if (StampOf(SourceOnDisk()).value_or(Stamp()).digest != source.stamp.digest)
+      throw InputChanged{source.disk_path};
+    world_.inputs.reader.Stream(source_, [](std::string_view) {});
+    if (!program_started_ns_) return std::nullopt;
+    Outside& outside = world_.inputs.outside;
+    for (const auto& [question, subject, answer] : draft_.observations) {
+      if (question < Question::kProjectFile || question == Question::kEnvironment) continue;
+      const Outside::Fact& fact = outside.Ask(question, subject);
+      const Outside::Fact now = outside.Look(question, subject);
+      if (now.Token() != fact.Token() || now.answer != fact.answer) throw InputChanged{subject};
+      const bool old = !fact.file.empty() && fact.stamp.SettledAt(*program_started_ns_);
+      if (fact.asked_ns > *program_started_ns_ && !old) return subject;
+    }
+    return std::nullopt;
+  }
+
+  // False if one changed under the program. A failed job gets them too, so that --watch sees its fix.
+  bool AddTracedReads(const Registry::Entry& builder, bool last_try) {
+    if (traced_.empty()) return true;
+    ProgramReads::Summary reads = reads_.Summarize();
+    if (!reads.changed.empty() && !last_try) return false;
+    if (!reads.changed.empty()) reads.unseen = fmt::format("reads '{}', which keeps changing", reads.changed);
+    if (!reads.unseen.empty() || draft_.transient) world_.inputs.outside.Overlook(reads.restless);
+    std::ranges::move(reads.observations, std::back_inserter(draft_.observations));
+    if (reads.unseen.empty() || draft_.transient) return true;
+    Observe(Question::kUnseen, reads.unseen);
+    // At the config, so that a thousand jobs say it once. It is no fault of the assets for --strict to fail.
+    Report(Severity::kNote, {},
+           fmt::format("'{}' {}, so its jobs run in every build{}", traced_, reads.unseen,
+                       builder.command != nullptr
+                           ? "; to reuse them, set trace = false and list what it reads in 'inputs'"
+                           : ""),
+           "/" + std::string(kConfigName));
+    return true;
   }
 
   std::string NewFolder() {
@@ -197,6 +231,8 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
   std::optional<StableFolder> stable_folder_;
   std::optional<File> source_file_;
   std::optional<int64_t> program_started_ns_;
+  std::string traced_;  // The name of the program, if one was traced.
+  ProgramReads reads_{world_.workspace.project, world_.inputs.outside, world_.cache.Folder()};
 };
 
 }  // namespace
@@ -215,13 +251,8 @@ const Record* ProcessJob(const World& world, Calls& calls, const Call& call, con
   constexpr int kMaxRuns = 3;
   for (int run = 1;; ++run) {
     JobRecorder recorder(world, catalog, job, awaited, call.Key(world.inputs.sources));
-    const Draft& draft = recorder.Process();
-    // The next run starts with that file's hash known.
-    if (const std::optional<std::string> file = recorder.DoubtfulInput()) {
-      if (run == kMaxRuns) throw InputChanged{*file};
-      continue;
-    }
-    return calls.Keep(call, draft, world.cache.GetStore());
+    const Draft* draft = recorder.Process(run == kMaxRuns);
+    if (draft != nullptr) return calls.Keep(call, *draft, world.cache.GetStore());
   }
 }
 

@@ -1,43 +1,133 @@
 #include "build/outside.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <random>
 
 #include "base/error.h"
 #include "build/source_reader.h"
+#include "project/not_sources.h"
 #include "project/project_files.h"
 
 namespace assetc::tool {
 namespace {
 
-Outside::Fact FactOfFile(std::string path) {
+// Programs resolve links, and look for further files beside what they find.
+std::string PortableTarget(const Project& project, const std::string& path) {
+  std::error_code dangles;
+  return PortablePath(project, std::filesystem::canonical(path, dangles).native());
+}
+
+Outside::Fact FactOfPath(const Project& project, std::string path) {
   // Such as /dev/stdout, which means one thing to this process and another to a tool.
-  const bool special =
-      path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
-  const std::optional<Stamp> stamp = special ? std::nullopt : StampOf(path);
-  return stamp ? Outside::Fact{.file = std::move(path), .stamp = *stamp} : Outside::Fact();
+  if (path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/")) return {};
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) return {};
+  if (S_ISLNK(status.st_mode)) stat(path.c_str(), &status);
+  if (S_ISREG(status.st_mode)) return {.file = std::move(path), .stamp = Stamp::Of(status)};
+  return {.answer = KeyHasher().Add(status.st_mode & S_IFMT).Add(PortableTarget(project, path)).Finish()};
+}
+
+// What comes and goes beside a project's files, by the doing of assetc, git, Python, Finder or an editor.
+bool IsPassing(const Project& project, const std::string& path) {
+  const std::string_view name = FileNameOf(path);
+  return name == ".git" || name == ".assetc" || name == "__pycache__" || name == ".DS_Store" ||
+         name.starts_with(".#") || (name.starts_with('.') && IsLitter(name.substr(1))) ||
+         IsWithin(project.output, path) || IsWithin(project.cache, path) || project.trace == path;
+}
+
+Outside::Fact FactOfNames(const Project& project, const std::string& folder) {
+  std::error_code error;
+  const std::filesystem::directory_iterator end;
+  std::filesystem::directory_iterator entry(std::filesystem::canonical(folder, error), error);
+  if (error) return {};
+  Hash sum{1, 0};
+  for (; !error && entry != end; entry.increment(error)) {
+    const std::string& path = entry->path().native();
+    if (IsPassing(project, path)) continue;
+    std::error_code gone;
+    const uint64_t kind = entry->is_symlink(gone) ? 1 : entry->is_directory(gone) ? 2 : 0;
+    const Hash name = KeyHasher().Add(FileNameOf(path)).Add(kind).Finish();
+    sum = {sum.low + name.low, sum.high + name.high};
+  }
+  return {.answer = sum};
 }
 
 }  // namespace
 
+std::string PortablePath(const Project& project, std::string_view path) {
+  if (!path.starts_with('/')) return std::string(path);
+  std::string_view common = project.folder;
+  while (!IsWithin(path, common)) common = common.substr(0, std::max<size_t>(common.rfind('/'), 1));
+  constexpr std::string_view kNoCheckouts[] = {"/",          "/home", "/opt",    "/usr",
+                                               "/usr/local", "/var",  "/var/lib"};
+  const bool near = std::ranges::count(kNoCheckouts, common) == 0 || project.InSources(path) ||
+                    (common == project.folder && common != "/");
+  return near ? RelativePath(std::string(path), project.folder) : std::string(path);
+}
+
+Hash HashOfFileAt(const std::string& path) {
+  StreamHasher hasher;
+  File::OpenToRead(path).ReadInto([&](std::string_view piece) { hasher.Update(piece); });
+  return hasher.Finish();
+}
+
 const Outside::Fact& Outside::Ask(Question question, std::string_view subject) {
-  std::pair key(question, std::string(subject));
   const std::lock_guard lock(mutex_);
-  if (const auto known = facts_.find(key); known != facts_.end()) return known->second;
+  if (const auto known = facts_.find(std::pair(question, subject)); known != facts_.end())
+    return known->second;
+  return facts_.emplace(std::pair(question, std::string(subject)), Look(question, subject)).first->second;
+}
+
+Outside::Fact Outside::Look(Question question, std::string_view subject) {
   const int64_t now = WallClockNs();
   Fact fact = Find(question, subject);
   fact.asked_ns = now;
-  if (!fact.file.empty() && memo_ != nullptr) fact.answer = HashContent(fact);
-  return facts_.emplace(std::move(key), std::move(fact)).first->second;
+  if (fact.file.empty() || memo_ == nullptr) return fact;
+  const std::lock_guard lock(hashing_);
+  const std::pair key(question, fact.Token());
+  const auto known = settled_answers_.find(key);
+  fact.answer = known != settled_answers_.end() ? known->second : HashContent(question, fact);
+  if (fact.stamp.SettledAt(now)) settled_answers_.emplace(key, fact.answer);
+  return fact;
+}
+
+bool Outside::AnyUnseen() const {
+  const auto first = facts_.lower_bound(std::pair(Question::kUnseen, std::string_view()));
+  return first != facts_.end() && first->first.first == Question::kUnseen;
+}
+
+bool Outside::AnyChanged() const {
+  Outside now(project_, nullptr);
+  return std::ranges::any_of(facts_, [&](const Facts::value_type& known) {
+    const auto& [key, fact] = known;
+    return !overlooked_.contains(key) && now.Look(key.first, key.second).Token() != fact.Token();
+  });
+}
+
+void Outside::Overlook(const std::set<Key>& keys) {
+  const std::lock_guard lock(mutex_);
+  overlooked_.insert(keys.begin(), keys.end());
 }
 
 Outside::Fact Outside::Find(Question question, std::string_view subject) {
   switch (question) {
     case Question::kProjectFile:
-      return FactOfFile(InProject(project_, subject));
+      return FactOfPath(project_, InProject(project_, subject));
+    case Question::kProjectFolder:
+      return FactOfNames(project_, InProject(project_, subject));
     case Question::kProgram: {
       const std::string program = FindProgram(std::string(subject));
-      return program.empty() ? Fact() : FactOfFile(InProject(project_, program));
+      return program.empty() ? Fact() : FactOfPath(project_, InProject(project_, program));
+    }
+    case Question::kUnseen: {
+      // The token lasts as long as the process, or --watch would never rest.
+      static const uint64_t kProcess = uint64_t{std::random_device()()} << 32 | std::random_device()();
+      return {.answer = {kProcess, static_cast<uint64_t>(made_ns_)}};
     }
     case Question::kProjectGlob:
       return FindMatches(subject);
@@ -62,20 +152,20 @@ Outside::Fact Outside::FindMatches(std::string_view pattern) const {
   return fact.matches.empty() ? Fact() : fact;
 }
 
-bool Outside::StillHolds(Question question, std::string_view subject) {
-  const Fact& known = Ask(question, subject);
-  const Fact now = Find(question, subject);
-  if (now.Token() != known.Token()) return false;
-  if (known.file.empty() || known.stamp.SettledAt(known.asked_ns)) return true;
-  const std::lock_guard lock(mutex_);
-  return HashContent(now) == known.answer;
-}
-
-Hash Outside::HashContent(const Fact& fact) {
-  if (fact.matches.empty()) return HashFile(fact.file, fact.stamp);
+Hash Outside::HashContent(Question question, const Fact& fact) {
+  if (question == Question::kFile) return HashFile(fact.file, fact.stamp);
   KeyHasher hasher;
   for (const auto& [path, stamp] : fact.matches)
     hasher.Add(path).Add(HashFile(InProject(project_, path), stamp));
+  if (question == Question::kProjectGlob) return hasher.Finish();
+  // The Pythons of two virtual environments are links to one file, and differ only in their folders.
+  if (question == Question::kProgram) hasher.Add(PortableTarget(project_, std::string(FolderOf(fact.file))));
+  hasher.Add(PortableTarget(project_, fact.file)).Add(uint64_t{access(fact.file.c_str(), X_OK) == 0});
+  try {
+    hasher.Add(HashFile(fact.file, fact.stamp));
+  } catch (const Unreadable&) {
+    hasher.Add(fact.stamp.digest);  // The program cannot read it either, and may only have looked.
+  }
   return hasher.Finish();
 }
 
@@ -111,14 +201,13 @@ Hash Outside::HashFile(const std::string& file, const Stamp& stamp) {
   if (const std::optional<FileMemo::Known> known = memo_->Recall(id, stamp); known && known->current) {
     return known->content;
   }
-  StreamHasher hasher;
   try {
-    File::OpenToRead(file).ReadInto([&](std::string_view piece) { hasher.Update(piece); });
+    const Hash content = HashOfFileAt(file);
+    memo_->Remember(id, stamp, content);
+    return content;
   } catch (const SystemError& error) {
     throw Unreadable(error.what());
   }
-  memo_->Remember(id, stamp, hasher.Finish());
-  return hasher.Finish();
 }
 
 }  // namespace assetc::tool

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "build/outside.h"
 #include "project/not_sources.h"
 
 namespace assetc::tool {
@@ -110,10 +111,8 @@ bool Plugin::Module::Replaced() const {
 const Hash& Plugin::Digest() const {
   const std::lock_guard lock(mutex_);
   if (digest_ != Hash()) return digest_;
-  StreamHasher hasher;
-  for (const Part& part : module_.parts) {
-    File::OpenToRead(part.path).ReadInto([&](std::string_view piece) { hasher.Update(piece); });
-  }
+  KeyHasher hasher;
+  for (const Part& part : module_.parts) hasher.Add(HashOfFileAt(part.path));
   // The stamps date from the load, so if they still stand these are the bytes that run.
   if (module_.Replaced()) {
     throw Error(fmt::format("the plugin '{}' changed during the build; build again",

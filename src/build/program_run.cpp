@@ -28,6 +28,8 @@ std::vector<std::string> EnvironmentFor(const sdk::Program& program, const std::
                                                   {"SOURCE_DATE_EPOCH", "315532800"},
                                                   {"PYTHONHASHSEED", "0"},
                                                   {"PYTHONDONTWRITEBYTECODE", "1"}};
+  // A tool that was built with a sanitizer would trace itself to look for leaks, and fail.
+  if (program.trace) variables["LSAN_OPTIONS"] = "detect_leaks=0";
   const auto pass = [&](const std::string& name) {
     if (const char* value = std::getenv(name.c_str())) variables[name] = value;
   };
@@ -93,8 +95,8 @@ StableFolder::~StableFolder() {
   if (!path_.empty()) RemoveTree(path_);
 }
 
-sdk::ProgramResult RunProgram(const sdk::Program& program, const Project& project,
-                              const std::string& scratch) {
+sdk::ProgramResult RunProgram(const sdk::Program& program, const Project& project, const std::string& scratch,
+                              AccessObserver observer) {
   const std::string& name = program.arguments.at(0);
   const std::string path = FindProgram(name);
   if (path.empty()) {
@@ -109,7 +111,7 @@ sdk::ProgramResult RunProgram(const sdk::Program& program, const Project& projec
   try {
     result.failure =
         DescribeEnd(RunProcess({path, program.arguments, EnvironmentFor(program, home), project.folder, out,
-                                err, std::chrono::seconds(program.timeout_seconds)}),
+                                err, std::chrono::seconds(program.timeout_seconds), std::move(observer)}),
                     program);
   } catch (const SystemError& error) {
     result.failure = fmt::format("cannot be run: {}", std::generic_category().message(error.Code()));

@@ -3,11 +3,11 @@
 
 #include <assetc/builder.h>
 
-#include <optional>
 #include <string>
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/process_calls.h"
 #include "project/project.h"
 
 namespace assetc::tool {
@@ -30,7 +30,7 @@ class StableFolder {
 };
 
 // `scratch` is an empty folder for its home, its temporary files and what it prints.
-sdk::ProgramResult RunProgram(const sdk::Program& program, const Project& project,
-                              const std::string& scratch);
+sdk::ProgramResult RunProgram(const sdk::Program& program, const Project& project, const std::string& scratch,
+                              AccessObserver observer);
 
 }  // namespace assetc::tool

@@ -105,6 +105,10 @@ void JobRunner::Offer(const Errand& errand, const Record& outcome) {
   uint64_t bytes = 0;
   ForEachStoredContent(outcome, [&](const Content& content) { bytes += content.size; });
   if (outcome.failed || !options_.shared->Writes() || !WorthSharing(errand.job, bytes)) return;
+  const auto unseen = [](const Observation& observation) {
+    return observation.question == Question::kUnseen;
+  };
+  if (std::ranges::any_of(outcome.observations, unseen)) return;
   std::unique_lock lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
   unsent_.push_back({errand.call.Key(world_.inputs.sources), &outcome, states_[errand.job] == State::kRan});

@@ -187,15 +187,11 @@ void Session::Rest() {
   }
 }
 
-bool Session::OutsideChanged() const {
-  Outside now(project_, nullptr);
-  return attempt_ && std::ranges::any_of(attempt_->inputs.outside.Asked(), [&](const auto& fact) {
-           return now.Ask(fact.first.first, fact.first.second).Token() != fact.second.Token();
-         });
-}
+bool Session::OutsideChanged() const { return attempt_ && attempt_->inputs.outside.AnyChanged(); }
 
 bool Session::TryRefresh(const std::vector<Edit>& edits) {
   Inputs& inputs = attempt_->inputs;
+  if (inputs.outside.AnyUnseen()) return false;
   std::vector<uint32_t> edited;
   for (const Edit& edit : edits) {
     const uint32_t source = inputs.sources.Find(CleanPath(edit.path));

@@ -27,6 +27,7 @@ class Cache {
 
   static bool Exists(const std::string& folder);
 
+  const std::string& Folder() const { return folder_; }
   Store& GetStore();
   // Where this project keeps a journal or a receipt.
   std::string StatePath(std::string_view name) const;

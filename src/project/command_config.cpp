@@ -73,6 +73,17 @@ CommandConfig ReadCommand(TomlTable& table) {
   if (std::ranges::count(command.program.environment, "ASSETC_REMOTE_TOKEN") > 0)
     table.Fault(table.PositionOf("env"), "the shared cache's token is never passed to a command");
   command.program.timeout_seconds = table.Seconds("timeout").value_or(command.program.timeout_seconds);
+  command.program.trace = table.Bool("trace").value_or(true);
+  const auto lists_reads = [](const std::string& text) {
+    return text.find("{depfile}") != std::string::npos;
+  };
+  if (!command.program.trace && !table.Strings("inputs") &&
+      std::ranges::none_of(command.program.arguments, lists_reads)) {
+    table.Fault(
+        table.PositionOf("trace"),
+        "with trace = false, list the files that the tool reads beside its source in 'inputs', a script "
+        "too; write inputs = [] if there are none");
+  }
   command.memory_bytes = table.Bytes("memory").value_or(0);
   command.type = table.String("type").value_or(Placed()).text;
   command.extension = table.String("extension").value_or(Placed()).text;
@@ -84,6 +95,7 @@ CommandConfig ReadCommand(TomlTable& table) {
     hasher.Add(list->size());
     for (const std::string& text : *list) hasher.Add(text);
   }
+  hasher.Add(uint64_t{command.program.trace});
   command.hash = hasher.Add(command.type).Add(command.extension).Add(command.memory_bytes).Finish();
   return command;
 }

@@ -25,6 +25,14 @@ class ToolProject : public ExplainedTree {
     Run({"chmod", "+x", path});
   }
 
+  // Why a.in runs again once `path` holds `text`. Empty if it does not.
+  std::string ReasonAfter(const std::string& path, const std::string& text) const {
+    Settle();
+    Write(path, text);
+    const auto reasons = Reasons();
+    return reasons.contains("a.in") ? reasons.at("a.in") : "";
+  }
+
   bool Wrote(const std::string& path) const {
     return Eventually([&] { return Exists(path) && Read(path).ends_with("\n"); });
   }
@@ -67,52 +75,180 @@ TEST_CASE("any name of a file reaches the tool as that file") {
     CHECK(project.Assetc({"cat", "build/generic", "--", name}).out == name);
 }
 
-TEST_CASE("the key covers the script, options that name files, inputs and declared variables") {
-  const ToolProject project("cat $1 ${3#*=} lib/*.txt >$2; printf %s \"$MODE$HIDDEN\" >>$2",
-                            ", '--table=table.csv', 'later.cfg'", "inputs = ['lib/*.txt']\nenv = ['MODE']");
-  project.Write("table.csv", "t");
-  project.Write("lib/1.txt", "1");
-  project.Put("other.txt", "");
-  const auto reason_after = [&](const std::string& path, const std::string& text) {
-    project.Settle();
-    project.Write(path, text);
-    const auto reasons = project.Reasons();
-    CHECK(reasons.size() <= 1);
-    return reasons.empty() ? "" : reasons.at("a.in");
-  };
-  CHECK(reason_after("table.csv", "T") == "'table.csv' changed");
-  CHECK(reason_after("later.cfg", "") == "'later.cfg' was added");
-  CHECK(reason_after("lib/1.txt", "2") == "the files that match 'lib/*.txt' changed");
-  CHECK(reason_after("lib/2.txt", "3") == "the files that match 'lib/*.txt' changed");
-  CHECK(reason_after("lib/notes.md", "").empty());
-  CHECK(reason_after("tool.sh", project.Read("tool.sh") + "\n") == "'tool.sh' changed");
-  project.Settle();
+TEST_CASE("a job runs again for what its processes opened, looked for or listed, and for nothing else") {
+  const ToolProject project(
+      "(cd lib && cat *.txt) >$2; [ -e later.cfg ] && echo -n L >>$2; cat assets/part.psd >>$2\n"
+      "find deep -name '*.h' | sort | xargs -r cat >>$2; printf %s \"$MODE$HIDDEN\" >>$2",
+      ", 'unread.cfg'", "env = ['MODE']");
+  project.Write("assetc.toml", "ignore = ['*.psd']\n" + project.Read("assetc.toml"));
+  for (const char* file : {"lib/1.txt", "lib/notes.md", "assets/part.psd", "deep/er/x.c"})
+    project.Write(file, "");
+  CHECK(project.ReasonAfter("lib/1.txt", "1") == "'lib/1.txt' changed");
+  CHECK(project.ReasonAfter("lib/2.txt", "2") == "other files are in the folder 'lib'");
+  CHECK(project.ReasonAfter("later.cfg", "") == "'later.cfg' was added");
+  CHECK(project.ReasonAfter("assets/part.psd", "p") == "'assets/part.psd' changed");
+  CHECK(project.ReasonAfter("deep/er/y.h", "y") == "other files are in the folder 'deep/er'");
+  CHECK(project.ReasonAfter("tool.sh", project.Read("tool.sh") + "\n") == "'tool.sh' changed");
+  for (const char* file : {"lib/notes.md", "unread.cfg", "assets/other.txt", "lib/.1.txt.swp"})
+    CHECK(project.ReasonAfter(file, "x").empty());
   CHECK(project.Ran({}, {"HIDDEN=h"}).empty());
   CHECK(project.Reasons({}, {"MODE=m", "HIDDEN=h"}).at("a.in") == "the environment variable MODE changed");
-  CHECK(project.Product("a.in") == "aT23m");
+  CHECK(project.Product("a.in") == "12Lpym");
 }
 
-TEST_CASE("the key covers the program that the PATH leads to, and not its place") {
+TEST_CASE("the key covers a module that a thread imports, with or without bytecode beside it") {
   const ToolProject project("");
-  project.Write("assetc.toml", "[[commands]]\nmatch = '*.in'\nrun = ['convert-it']");
-  for (const char* folder : {"one", "same"})
-    project.WriteProgram(std::string(folder) + "/convert-it", "#!/bin/sh\nprintf 1");
-  const auto path = [&](const char* folder) {
-    return Args{"PATH=" + project.Path("first") + ":" + project.Path(folder) + ":/usr/bin:/bin"};
+  project.Write("assetc.toml",
+                "[[commands]]\nmatch = '*.in'\nrun = ['/usr/bin/python3', '-S', 'tools/conv.py']");
+  project.Write("tools/conv.py",
+                "import threading\nthreading.Thread(target=__import__, args=['part']).start()");
+  project.Write("tools/part.py", "print(1)");
+  REQUIRE(project.Run({"/usr/bin/python3", "-m", "py_compile", "tools/part.py"}).code == 0);
+  CHECK(project.ReasonAfter("tools/part.py", "print(22)") == "'tools/part.py' changed");
+  CHECK(project.Product("a.in") == "22\n");
+}
+
+TEST_CASE("the key covers the interpreter of a #! line, and where a link leads") {
+  const ToolProject project("");
+  project.Write("assetc.toml", "[[commands]]\nmatch = '*.in'\nrun = ['./conv']");
+  project.WriteProgram("conv", "#! ./interpreter -x\nprintf 1");
+  project.WriteProgram("interpreter", "#!/bin/sh\ncd -P current/data; cat x");
+  for (const std::string version : {"v1", "v2"}) project.Write(version + "/data/x", version);
+  project.Run({"ln", "-s", "v1", "current"});
+  project.Settle();
+  project.Run({"ln", "-sfn", "v2", "current"});
+  CHECK(project.Ran() == Reran{"a.in"});
+  CHECK(project.Product("a.in") == "v2");
+  // Not being a script, this one never opens the file that names it.
+  project.Run({"cp", "/bin/true", "interpreter"});
+  project.Settle();
+  project.Run({"cp", "/bin/echo", "interpreter"});
+  CHECK(project.Reasons().at("a.in") == "'interpreter' changed");
+  CHECK(project.Product("a.in") == "-x ./conv\n");
+}
+
+TEST_CASE("the key covers each program that the PATH leads to, and not the PATH") {
+  const ToolProject project("convert-it >$2");
+  const bool direct = GENERATE(false, true);
+  if (direct) project.Write("assetc.toml", "[[commands]]\nmatch = '*.in'\nrun = ['convert-it']");
+  // As the Pythons of two virtual environments are.
+  project.WriteProgram("program", "#!/bin/sh\ncat ${0%/*}/data");
+  for (const std::string folder : {"one", "two"}) {
+    project.Write(folder + "/data", folder);
+    project.Run({"ln", "-s", "../program", folder + "/convert-it"});
+  }
+  const auto path = [&](const char* first, const char* second) {
+    return Args{"PATH=" + project.Path(first) + ":" + project.Path(second) + ":/usr/bin:/bin"};
   };
-  CHECK_CONTAINS(project.Messages(), "a.in:0:0: error: 'convert-it' is not on the PATH");
-  project.Settle(path("one"));
-  CHECK(project.Ran({}, path("same")).empty());
-  project.WriteProgram("first/convert-it", "#!/bin/sh\nprintf 2");
-  CHECK(project.Reasons({}, path("same")).at("a.in") == "the program 'convert-it' changed");
+  if (direct) CHECK_CONTAINS(project.Messages(), "a.in:0:0: error: 'convert-it' is not on the PATH");
+  project.Settle(path("empty", "one"));
+  CHECK(project.Ran({}, path("one", "two")).empty());
+  CHECK(project.Reasons({}, path("two", "one")).at("a.in") == "the program 'convert-it' changed");
+  CHECK(project.Product("a.in") == "two");
+}
+
+TEST_CASE("what a tool writes for itself is no input, until it is read in a later run") {
+  const ToolProject project(
+      "echo run >>log; echo $$ >side; read x <side; cp $1 copy; d=$(mktemp -d ./XXXXXX); echo >$d/x; rm -r "
+      "$d\n"
+      "[ -e defaults ] || printf 1 >defaults; cat defaults >$2");
+  CHECK(project.Messages().empty());
+  for (const char* file : {"log", "side", "copy"}) CHECK(project.ReasonAfter(file, "x").empty());
+  CHECK(project.ReasonAfter("defaults", "2") == "'defaults' changed");
   CHECK(project.Product("a.in") == "2");
 }
 
-TEST_CASE("a compiler's depfile is followed, and a failure for want of a header is not remembered") {
+TEST_CASE("two checkouts share results, and each answers for its own tools beside the project") {
+  const Sandbox place;
+  const auto build = [&](const std::string& checkout, const std::string& part) {
+    place.Write(checkout + "/game/assets/a.in", "");
+    place.Write(checkout + "/game/assetc.toml", "[[commands]]\nmatch = '*.in'\nrun = ['sh', 'tool.sh']");
+    place.Write(checkout + "/game/tool.sh", "top=$(realpath ..); ls; cat $top/tools/part");
+    place.Write(checkout + "/tools/part", part);
+    return Int(place.Build({checkout + "/game", "--cache", "cache", "-o", "out"})["jobs"]["run"]);
+  };
+  CHECK(build("one", "1") == 1);
+  CHECK(build("deep/er/two", "1") == 0);
+  CHECK(build("three", "3") == 1);
+  CHECK(place.Assetc({"cat", "out/generic", "a.in"}).out.ends_with("3"));
+}
+
+TEST_CASE("a job whose reads cannot all be known is never reused or shared, and one note says why") {
+  const ToolProject project("cat $1 part >$2");
+  project.Put("b.in", "b");
+  project.Write("part", "1");
+  Args command = {AssetcBinary(),
+                  "build",
+                  "--json",
+                  "--strict",
+                  "--remote-write",
+                  "--remote",
+                  "file://" + project.Path("shared")};
+  std::string cause;
+  SECTION("the kernel refuses, as it does under another tracer") {
+    command.insert(command.begin(), {"strace", "-fqq", "-o/dev/null", "--seccomp-bpf", "-etrace=reboot"});
+    cause = "cannot be traced here (ptrace: Operation not permitted)";
+  }
+  SECTION("it changes a file that it has read") {
+    project.Write("tool.sh", "cat $1 part >$2; echo >>part");
+    cause = "changes 'part', which it also reads";
+  }
+  SECTION("it lists a folder to which each run adds") {
+    project.Write("tool.sh", "echo logs/* >$2; echo >logs/$$");
+    project.Write("logs/first", "");
+    cause = "reads 'logs', which keeps changing";
+  }
+  SECTION("a server may read for it") {
+    project.Run({"/usr/bin/python3", "-Sc", "import _socket as s; s.socket(s.AF_UNIX).bind('server')"});
+    project.Write("tool.sh",
+                  ">$2 /usr/bin/python3 -Sc 'import _socket as s; s.socket(1).connect_ex(\"server\")'");
+    cause = "talks to the server at 'server'";
+  }
+  for (int build = 0; build < 2; ++build) {
+    const sdk::Value report = project.Run(command, {"LSAN_OPTIONS=detect_leaks=0"}).Json();
+    CHECK(Int(report["jobs"]["run"]) == 2);
+    CHECK(Int(report["remote"]["sent"]) == 0);
+    REQUIRE(report["diagnostics"].Items().size() == 1);
+    CHECK(report["diagnostics"].Items()[0]["severity"].Text() == "note");
+    CHECK_CONTAINS(report["diagnostics"].Items()[0]["message"].Text(), "'sh' " + cause + ", so its jobs run");
+    std::this_thread::sleep_for(std::chrono::milliseconds(40));
+  }
+}
+
+TEST_CASE("--watch follows what a tool read, after a failure too, and comes to rest when it cannot") {
+  const ToolProject project("echo >>runs; cat part >$2 && if [ -e count ]; then cat count; echo >>count; fi");
+  const Child watch = project.Start({AssetcBinary(), "build", "--watch"});
+  const auto ships = [&](const std::string& text) {
+    return Eventually([&] { return project.Product("a.in") == text; });
+  };
+  REQUIRE(Eventually([&] { return watch.ErrSoFar().find("exited with code") != std::string::npos; }));
+  project.Write("part", "1");
+  CHECK(ships("1"));
+  project.Write("count", "");
+  project.Write("part", "2");
+  CHECK(ships("2"));
+  const size_t runs = project.Read("runs").size();
+  std::this_thread::sleep_for(std::chrono::milliseconds(900));
+  CHECK(project.Read("runs").size() <= runs + 1);
+}
+
+TEST_CASE("with trace = false, the key covers the inputs") {
+  const ToolProject project("cat lib/*.txt hidden >$2", "",
+                            "trace = false\ninputs = ['tool.sh', 'lib/*.txt']");
+  for (const char* file : {"lib/1.txt", "hidden"}) project.Write(file, "");
+  CHECK(project.ReasonAfter("lib/1.txt", "1") == "the files that match 'lib/*.txt' changed");
+  CHECK(project.ReasonAfter("lib/2.txt", "2") == "the files that match 'lib/*.txt' changed");
+  CHECK(project.ReasonAfter("hidden", "h").empty());
+  CHECK(project.Product("a.in") == "12");
+}
+
+TEST_CASE("a compiler's headers are followed, and a failure for want of one is not remembered") {
+  const std::string ending = GENERATE("]", ", '-MMD', '-MP', '-MF', '{depfile}']\ntrace = false");
   const ExplainedTree project({{"a.c", "#include \"my part$.h\"\nVALUE"}, {"b.c", "other"}});
-  project.Write("assetc.toml",
-                "[[commands]]\nmatch = '*.c'\nrun = ['" ASSETC_CXX
-                "', '-xc', '-E', '-P', '-I', 'include', '-MMD', '-MP', '-MF', '{depfile}', '{input}']");
+  project.Write("assetc.toml", "[[commands]]\nmatch = '*.c'\nrun = ['" ASSETC_CXX
+                               "', '-xc', '-E', '-P', '-I', 'include', '{input}'" +
+                                   ending);
+  project.Write("include/unused.h", "");
   CHECK_CONTAINS(project.Messages(), "a.c:1:10: error: ");
   project.Write("include/my part$.h", "#define VALUE 1");
   CHECK(project.Ran() == Reran{"a.c"});
@@ -123,7 +259,7 @@ TEST_CASE("a compiler's depfile is followed, and a failure for want of a header 
 }
 
 TEST_CASE("a depfile may leave blanks unescaped, and may list an absent file only with a rule for it") {
-  const ToolProject project("cat 'my own part.h' >$2; cp rules $3", ", '{depfile}'");
+  const ToolProject project("cat 'my own part.h' >$2; cp rules $3", ", '{depfile}'", "trace = false");
   project.Write("my own part.h", "1");
   project.Write("rules", "out: assets/a.in part.h");
   CHECK_CONTAINS(project.Messages(), "error: 'sh' lists 'part.h' in its {depfile}, which is no file");
@@ -134,24 +270,6 @@ TEST_CASE("a depfile may leave blanks unescaped, and may list an absent file onl
   CHECK(project.Product("a.in") == "2");
   project.Write("later.h", "");
   CHECK(project.Ran() == Reran{"a.in"});
-}
-
-TEST_CASE("with no depfile, the key covers the folders to include from") {
-  const ToolProject project("cp $1 $2", ", '-I', 'one', '-Itwo', '--include-path=three', '--logs', 'four'");
-  for (const std::string folder : {"one", "two", "three", "four"}) {
-    project.Settle();
-    project.Write(folder + "/deep/part.h", "");
-    CHECK(project.Ran() == (folder == "four" ? Reran{} : Reran{"a.in"}));
-  }
-}
-
-TEST_CASE("the key covers each file of a list in one argument") {
-  const ToolProject project("cp $1 $2", ", '--luts=x.cube,y.cube', 'png:logo.png', 'lut3d=file=z.cube'");
-  for (const char* file : {"x.cube", "y.cube", "logo.png", "z.cube"}) {
-    project.Settle();
-    project.Write(file, "");
-    CHECK(project.Ran() == Reran{"a.in"});
-  }
 }
 
 TEST_CASE("two checkouts get the same bytes and share results, though the tool writes down its paths") {
@@ -215,6 +333,29 @@ TEST_CASE("a tool that leads a process group of its own leaves no process either
   CHECK(project.ProcessEnds("pid"));
 }
 
+TEST_CASE("a daemon that a traced tool leaves is killed") {
+  const ToolProject project(
+      "setsid sh -c 'echo $$ >pid; echo up; exec sleep 60' | head -n1 >$2 &\n"
+      "until [ -s $2 ]; do sleep 0.01; done");
+  project.Build();
+  CHECK(project.ProcessEnds("pid"));
+}
+
+TEST_CASE("a traced tool gets its signals, and can stop and continue its children") {
+  const ToolProject project(
+      "trap 'echo caught >>$2' USR1; kill -s USR1 $$\n"
+      "sh -c 'kill -s STOP $$; echo second >>$0' $2 &\n"
+      "sleep 0.1; echo first >>$2; while kill -s CONT $! 2>/dev/null; do sleep 0.01; done");
+  project.Build();
+  CHECK(project.Product("a.in") == "caught\nfirst\nsecond\n");
+}
+
+TEST_CASE("a tool gets none of assetc's descriptors") {
+  const ToolProject project("cat <&7 >$2");
+  CHECK_CONTAINS(project.Run({"sh", "-c", "exec $0 build 7<assetc.toml", AssetcBinary()}).err,
+                 "exited with code");
+}
+
 TEST_CASE("tools run though assetc was started with SIGCHLD ignored") {
   const ToolProject project("cp $1 $2");
   CHECK(project.Run({"env", "--ignore-signal=CHLD", AssetcBinary(), "build"}).code == 0);
@@ -235,16 +376,19 @@ TEST_CASE("an interrupted or killed build leaves none of the tool's processes") 
 TEST_CASE("a file that is edited while the tool runs is never cached under the wrong content") {
   const std::string file = GENERATE("assets/a.in", "named.txt", "lib/input.txt", "listed.txt");
   const bool read_first = GENERATE(false, true);
-  CAPTURE(file, read_first);
+  const bool traced = GENERATE(false, true);
+  CAPTURE(file, read_first, traced);
   const std::string read = "cat $1 $3 lib/input.txt listed.txt >$2\n";
-  const std::string pause = "echo >started; until [ -e go ]; do sleep 0.01; done\n";
-  const ToolProject project((read_first ? read + pause : pause + read) + "echo 'x: listed.txt' >$4",
-                            ", 'named.txt', '{depfile}'", "inputs = ['lib']");
+  const std::string pause = "echo >started; until true 2>/dev/null >go/on; do sleep 0.01; done\n";
+  const ToolProject project(
+      (read_first ? read + pause : pause + read) + (traced ? "" : "echo 'x: listed.txt' >$4"),
+      traced ? ", 'named.txt'" : ", 'named.txt', '{depfile}'",
+      traced ? "" : "trace = false\ninputs = ['lib', 'named.txt']");
   for (const char* path : {"named.txt", "lib/input.txt", "listed.txt"}) project.Write(path, "a");
   Child build = project.Start({AssetcBinary(), "build"});
   REQUIRE(project.Wrote("started"));
   project.Write(file, "b");
-  project.Write("go", "");
+  project.Write("go/on", "");
   CHECK(build.Wait().code == 0);
   CHECK_CONTAINS(project.Product("a.in"), "b");
   project.Write(file, "a");
@@ -264,6 +408,7 @@ TEST_CASE("mistakes in a command get a message that names them") {
   CHECK_CONTAINS(said("run = ['true']\ntimeout = '3s'"), "a whole number of seconds");
   CHECK_CONTAINS(said("run = ['true']\nenv = ['A=1']"), "only the names");
   CHECK_CONTAINS(said("run = ['true']\nenv = ['ASSETC_REMOTE_TOKEN']"), "never passed");
+  CHECK_CONTAINS(said("run = ['true']\ntrace = false"), "assetc.toml:4:9: error: with trace = false, list");
   CHECK_CONTAINS(said("run = ['true']\nname = 'data'"), "built-in builder");
   CHECK_CONTAINS(said("run = ['true']\ninputs = ['*.in']"),
                  "warning: its command's input '*.in' matches no file");

@@ -27,41 +27,6 @@ bool StreamToolFile(const std::string& path, const std::function<void(std::strin
   return true;
 }
 
-// What an argument may name: all of it, a response file, an option's value, or an item of a list.
-std::vector<std::string_view> FilesNamedBy(std::string_view argument) {
-  std::vector<std::string_view> files = {argument};
-  if (argument.starts_with('@')) files.push_back(argument.substr(1));
-  if (argument.size() > 2 && argument[0] == '-' && argument[1] != '-') files.push_back(argument.substr(2));
-  if (const size_t sign = argument.find('='); sign != std::string_view::npos)
-    files.push_back(argument.substr(sign + 1));
-  for (std::string_view rest = argument; !rest.empty();) {
-    const std::string_view item = rest.substr(0, rest.find_first_of("=,:;"));
-    if (item != argument) files.push_back(item);
-    rest.remove_prefix(std::min(item.size() + 1, rest.size()));
-  }
-  std::erase_if(
-      files, [](std::string_view file) { return file.empty() || file.find('\n') != std::string_view::npos; });
-  return files;
-}
-
-// The folders of -I DIR, -IDIR, --include-path DIR and --include-dir=DIR that may lie in the project. A
-// folder in any other argument could as well be one that the tool writes to.
-std::vector<std::string> IncludeFolders(const std::vector<std::string>& arguments) {
-  std::vector<std::string> folders;
-  for (size_t i = 1; i < arguments.size(); ++i) {
-    const std::string& option = arguments[i];
-    const bool is_short = option.starts_with("-I");
-    if (!is_short && !option.starts_with("--include")) continue;
-    const size_t sign = option.find('=');
-    std::string folder = is_short                    ? option.substr(2)
-                         : sign != std::string::npos ? option.substr(sign + 1)
-                                                     : "";
-    if (folder.empty() && i + 1 < arguments.size()) folder = arguments[i + 1];
-    if (!folder.empty() && folder[0] != '/') folders.push_back(std::move(folder));
-  }
-  return folders;
-}
-
 class Invocation {
  public:
   Invocation(const Command& command, sdk::JobContext& context)
@@ -75,14 +40,7 @@ class Invocation {
                           pattern));
     }
     sdk::Program program = command_.program;
-    for (std::string& argument : program.arguments) {
-      argument = Expand(argument);
-      if (&argument == program.arguments.data()) continue;
-      for (const std::string_view file : FilesNamedBy(argument)) Use(file);
-    }
-    if (!Has("{depfile}")) {
-      for (const std::string& folder : IncludeFolders(program.arguments)) context_.UseFiles(folder + "/**");
-    }
+    for (std::string& argument : program.arguments) argument = Expand(argument);
     if (Has("{output}") || Has("{output_dir}")) std::filesystem::create_directory(folder_ + "/out");
     const sdk::ProgramResult result = context_.Run(program);
     ReportToolOutput(result, program.arguments[0], input_, context_);
