@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <climits>
@@ -15,6 +16,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <optional>
 
 #include "base/file.h"
 
@@ -33,6 +35,7 @@ enum class Effect {
   kLink,  // These have a second path, right after the first.
   kMove,
   kMoveUnlessTold,  // Flags follow, which can keep what is at the second path.
+  kBind,
   kListen,
   kConnect,
   kOtherView,
@@ -83,6 +86,7 @@ constexpr WatchedCall kWatchedCalls[] = {{"open", Effect::kOpen},
                                          {"rename", Effect::kMove},
                                          {"renameat", Effect::kMove, true},
                                          {"renameat2", Effect::kMoveUnlessTold, true},
+                                         {"bind", Effect::kBind},
                                          {"listen", Effect::kListen},
                                          {"connect", Effect::kConnect},
                                          {"chroot", Effect::kOtherView},
@@ -172,8 +176,11 @@ class StoppedCall {
       }
       case Effect::kListen:
         return observer_({Kind::kListen});
+      case Effect::kBind:
+        return Create(SocketPath().value_or(""));
       case Effect::kConnect:
-        return Connect();
+        if (std::optional<std::string> path = SocketPath()) observer_({Kind::kConnect, *std::move(path)});
+        return;
       case Effect::kOtherView:
         return Tell(Kind::kUnseen, "makes its own view of the file system");
     }
@@ -191,7 +198,9 @@ class StoppedCall {
   void Open(const std::string& path, uint64_t flags) const {
     if ((flags & (O_PATH | O_DIRECTORY)) != 0) return Tell(Kind::kProbe, path);
     if ((flags & O_CREAT) != 0 && (flags & O_EXCL) != 0) return Create(path);
-    if ((flags & O_TRUNC) != 0) return Tell(Kind::kReplace, path);
+    // A file that is read-only, as Perforce leaves them, stays as it is.
+    if ((flags & O_TRUNC) != 0)
+      return access(path.c_str(), W_OK) == 0 ? Tell(Kind::kReplace, path) : Create(path);
     if ((flags & O_ACCMODE) != O_WRONLY) Tell(Kind::kRead, path);
     if ((flags & O_ACCMODE) != O_RDONLY) Tell(Kind::kUpdate, path);
   }
@@ -208,7 +217,8 @@ class StoppedCall {
     }
   }
 
-  void Connect() {
+  // Empty for a socket that is not in the file system. Nothing if no other process can be behind it.
+  std::optional<std::string> SocketPath() {
     // 32-bit x86 has one call for all that concerns sockets, with the arguments in memory.
     constexpr uint64_t kSocketCall = 102;
     const bool packed = info_.arch == SCMP_ARCH_X86 && info_.seccomp.nr == kSocketCall;
@@ -216,10 +226,10 @@ class StoppedCall {
     const uint64_t address = packed ? arguments & UINT32_MAX : info_.seccomp.args[1];
     const auto size = static_cast<uint32_t>(packed ? arguments >> 32 : info_.seccomp.args[2]);
     const auto family = static_cast<sa_family_t>(Peek(address));
-    if (family == AF_UNSPEC || family == AF_NETLINK) return;
+    if (family == AF_UNSPEC || family == AF_NETLINK) return std::nullopt;
     constexpr size_t kName = offsetof(sockaddr_un, sun_path);
     const std::string name = family == AF_UNIX ? PeekText(address + kName, size - kName) : "";
-    observer_({Kind::kConnect, Absolute(name, AT_FDCWD)});
+    return Absolute(name, AT_FDCWD);
   }
 
   uint64_t Take() { return info_.seccomp.args[next_++]; }

@@ -81,10 +81,13 @@ void ProgramReads::See(const Access& access) {
 
 // A server that the job did not start, such as Docker's, reads files for it where nobody watches.
 void ProgramReads::Connect(const std::string& socket) {
-  if (listens_) return;
-  if (socket.empty()) return NoteUnseen("talks to a server");
-  if (std::error_code absent; std::filesystem::is_socket(socket, absent))
-    NoteUnseen(fmt::format("talks to the server at '{}'", PortablePath(project_, socket)));
+  if (socket.empty()) {
+    if (!listens_) NoteUnseen("talks to a server");
+    return;
+  }
+  const std::string subject = PortablePath(project_, socket);
+  if (std::error_code absent; !replaced_.contains(subject) && std::filesystem::is_socket(socket, absent))
+    NoteUnseen(fmt::format("talks to the server at '{}'", subject));
 }
 
 void ProgramReads::Note(Question question, const std::string& subject, bool read) {

@@ -158,6 +158,17 @@ TEST_CASE("what a tool writes for itself is no input, until it is read in a late
   CHECK(project.Product("a.in") == "2");
 }
 
+TEST_CASE("a tool may talk to a server that it started itself") {
+  const ToolProject project("rm -f own; >$2 /usr/bin/python3 -S tools/talk.py");
+  project.Write("tools/talk.py",
+                "from _socket import *\n"
+                "for family, address in (AF_UNIX, 'own'), (AF_INET, ('127.0.0.1', 0)):\n"
+                "  server = socket(family); server.bind(address); server.listen()\n"
+                "  socket(family).connect(server.getsockname())");
+  CHECK(project.Messages().empty());
+  CHECK(project.Ran().empty());
+}
+
 TEST_CASE("two checkouts share results, and each answers for its own tools beside the project") {
   const Sandbox place;
   const auto build = [&](const std::string& checkout, const std::string& part) {
