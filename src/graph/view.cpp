@@ -91,6 +91,13 @@ void View::AddReads(const Record& record) {
       Connect(FileVertex(subject));
     }
     if (observation.question == Question::kGlob) Connect(PatternVertex(subject, Glob::Anchored));
+    if (observation.question != Question::kProjectFile) continue;
+    // A tool's paths start at the project folder.
+    for (const SourceRoot& root : catalog_.GetSources().GetProject().source_roots) {
+      if (!subject.starts_with(root.shown)) continue;
+      const uint32_t source = catalog_.GetSources().Find(CleanPath(subject.substr(root.shown.size())));
+      if (source != kNone) Connect(source);
+    }
   }
 }
 

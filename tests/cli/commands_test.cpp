@@ -158,6 +158,15 @@ TEST_CASE("what a tool writes for itself is no input, until it is read in a late
   CHECK(project.Product("a.in") == "2");
 }
 
+TEST_CASE("deps does not call a source unused that a tool has read") {
+  const ToolProject project("cat $(dirname $1)/lib/../part.txt >$2");
+  for (const char* file : {"part.txt", "lib/spare.txt"}) project.Put(file, "");
+  project.Build({"--root", "a.in"});
+  const std::string unused = project.Assetc({"deps", "--unused", "--root", "a.in"}).out;
+  CHECK_CONTAINS(unused, "spare.txt");
+  CHECK(unused.find("part.txt") == std::string::npos);
+}
+
 TEST_CASE("a tool may talk to a server that it started itself") {
   const ToolProject project("rm -f own; >$2 /usr/bin/python3 -S tools/talk.py");
   project.Write("tools/talk.py",
