@@ -160,28 +160,32 @@ class ObjParser {
       part.faces.push_back({static_cast<uint32_t>(corners_.size()), smoothing_group_});
   }
 
-  // V, V/T, V//N or V/T/N. A negative number counts back from the last one so far.
+  // V, V/T, V//N or V/T/N.
   Corner ReadCorner() {
-    const size_t counts[] = {obj_.positions.size(), obj_.uvs.size(), obj_.normals.size()};
-    uint32_t indices[] = {kNoIndex, kNoIndex, kNoIndex};
-    const char* at = at_;
-    for (size_t kind = 0; kind < 3; ++kind) {
-      if (kind > 0 && (at == end_ || *at != '/' || EndsWord(++at) || *at == '/')) continue;
-      int32_t number = 0;
-      const auto [next, error] = std::from_chars(at, end_, number);
-      if (error != std::errc()) break;
-      const int64_t absolute = number < 0 ? static_cast<int64_t>(counts[kind]) + number + 1 : number;
-      if (absolute <= 0) {
-        throw ObjFault{at, fmt::format("there is no {} {}: they count from 1, or back from -1 to -{}",
-                                       kKindNames[kind], number, counts[kind])};
-      }
-      indices[kind] = static_cast<uint32_t>(absolute - 1);
-      if (indices[kind] >= highest_[kind].number) highest_[kind] = {indices[kind] + 1, at};
-      at = next;
+    const char* const start = at_;
+    const auto next_field = [&] { return at_ != end_ && *at_ == '/' && ++at_ != end_; };
+    const uint32_t position = ReadIndex(0, obj_.positions.size());
+    const uint32_t uv = next_field() ? ReadIndex(1, obj_.uvs.size()) : kNoIndex;
+    const uint32_t normal = next_field() ? ReadIndex(2, obj_.normals.size()) : kNoIndex;
+    if (position == kNoIndex || !EndsWord(at_)) {
+      throw ObjFault{start, fmt::format("'{:.40}' is not of the form V/T/N", WordAt(start))};
     }
-    if (!EndsWord(at)) throw ObjFault{at_, fmt::format("'{:.40}' is not of the form V/T/N", WordAt(at_))};
-    at_ = at;
-    return {indices[0], indices[1], indices[2]};
+    return {position, uv, normal};
+  }
+
+  // kNoIndex if no number is here. A negative one counts back from the last of the `count` so far.
+  uint32_t ReadIndex(size_t kind, size_t count) {
+    int32_t number = 0;
+    const auto [next, error] = std::from_chars(at_, end_, number);
+    if (error != std::errc()) return kNoIndex;
+    const int64_t absolute = number < 0 ? static_cast<int64_t>(count) + number + 1 : number;
+    if (absolute <= 0) {
+      throw ObjFault{at_, fmt::format("there is no {} {}: they count from 1, or back from -1 to -{}",
+                                      kKindNames[kind], number, count)};
+    }
+    if (absolute > highest_[kind].number) highest_[kind] = {static_cast<uint32_t>(absolute), at_};
+    at_ = next;
+    return static_cast<uint32_t>(absolute - 1);
   }
 
   // Moves to the next word of this statement, if it has one. A backslash at the end of a line continues it.

@@ -61,8 +61,9 @@ void SmoothNormals(Obj& obj) {
 
 // glTF wants unit normals. A corner whose normal has no direction gets that of its face.
 void NormalizeNormals(Obj& obj) {
+  const bool any_blank = std::ranges::find(obj.normals, Vec3{}) != obj.normals.end();
   for (Part& part : obj.parts) {
-    if (!part.key.has_normals) continue;
+    if (!any_blank || !part.key.has_normals) continue;
     ForEachFace(part, [&](const Face& /*face*/, std::span<Corner> corners) {
       for (Corner& corner : corners) {
         if (obj.normals[corner.normal] != Vec3{}) continue;
@@ -118,7 +119,7 @@ struct Geometry {
 
 Geometry MakeGeometry(const Obj& obj, Part& part) {
   std::vector<Corner> corners;
-  corners.reserve(part.corners.size());
+  corners.reserve(part.faces.empty() ? 0 : 3 * (part.corners.size() - 2 * part.faces.size()));
   ForEachFace(part, [&](const Face&, std::span<Corner> face) { Triangulate(face, obj.positions, corners); });
   if (part.faces.empty()) corners = std::move(part.corners);
   part.corners = std::vector<Corner>();
