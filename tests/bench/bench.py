@@ -56,12 +56,11 @@ def parse_arguments(suites: dict[str, ModuleType]) -> argparse.Namespace:
 def main() -> int:
     suites = find_suites()
     args = parse_arguments(suites)
-    for folder in (args.inputs, ROOT / "build"):
-        folder.mkdir(parents=True, exist_ok=True)
+    args.inputs.mkdir(parents=True, exist_ok=True)
     report, failed = Report(), False
     for name in args.suites or [name for name, suite in suites.items() if not is_opt_in(suite)]:
         print(f"== {name}", file=sys.stderr)
-        with tempfile.TemporaryDirectory(prefix="bench-", dir=ROOT / "build") as scratch:
+        with tempfile.TemporaryDirectory(prefix="bench-", dir=args.inputs.resolve()) as scratch:
             inputs, assetc = args.inputs.resolve(), args.assetc.resolve()
             try:
                 suites[name].run(Bench(assetc, inputs, Path(scratch), args.files, args.runs, report))
