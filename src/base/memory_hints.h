@@ -9,9 +9,12 @@ namespace assetc::tool {
 
 class ThreadPool;
 
+// Past this many bytes, the processor has noticed the run by itself.
+inline constexpr size_t kWorthPrefetching = 1024;
+
 // Starts to load these bytes into the processor's cache.
 inline void FetchSoon(const void* memory, size_t size = 1) {
-  for (size_t at = 0; at < size; at += 64) {
+  for (size_t at = 0; at < size && at < kWorthPrefetching; at += 64) {
     __builtin_prefetch(static_cast<const char*>(memory) + at);
     asm volatile("");  // GCC removes a loop that only prefetches.
   }

@@ -47,7 +47,7 @@ bool Calls::StillHolds(const Call& call, const Head& head, Miss* miss) {
   return false;
 }
 
-const Record* Calls::Find(const Call& call, Miss* miss) {
+const Record* Calls::Find(const Call& call, Miss* miss, Entries& store) {
   const Hash key = call.Key(world_.inputs.sources);
   const std::string_view noted = journal_.Find(call.slot);
   const auto* head = reinterpret_cast<const Head*>(noted.data());
@@ -72,8 +72,7 @@ const Record* Calls::Find(const Call& call, Miss* miss) {
   const auto answer = [&](Question question, std::string_view subject) {
     return world_.Answer(call.source, question, subject);
   };
-  if (!FindResult(world_.cache.GetStore(), key, answer, bytes) || !HasProducts(Record::In(bytes)))
-    return nullptr;
+  if (!FindResult(store, key, answer, bytes) || !HasProducts(Record::In(bytes))) return nullptr;
   return Note(call, key, Record::In(bytes));
 }
 

@@ -33,7 +33,7 @@ class Calls {
   Calls(const World& world, bool thorough, bool dry);
 
   // Records last as long as this object. Threads may work at once on different calls.
-  const Record* Find(const Call& call, Miss* miss);
+  const Record* Find(const Call& call, Miss* miss, Entries& store);
   const Record* Keep(const Call& call, const Draft& draft, Entries& store);
   Content KeepContent(std::string_view bytes, StoreBatch& batch) const;
 

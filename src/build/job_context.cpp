@@ -83,7 +83,8 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
       return std::nullopt;
     std::string& bytes = products_read_.emplace_back();
     Guarded([&] {
-      tool::ReadProduct(world_, catalog_[node], [&](std::string_view piece) { bytes.append(piece); });
+      tool::ReadProduct(world_, catalog_[node].Latest().content, catalog_[node].source,
+                        [&](std::string_view piece) { bytes.append(piece); });
     });
     const size_t size = bytes.size();
     return std::string_view(bytes.append(sdk::kReadPadding, '\0')).substr(0, size);
@@ -237,10 +238,9 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
 
 }  // namespace
 
-void ReadProduct(const World& world, const Node& node, const ByteSink& sink) {
-  const Content& content = node.Latest().content;
+void ReadProduct(const World& world, const Content& content, uint32_t source, const ByteSink& sink) {
   if (content.place == Content::Place::kSource) {
-    world.inputs.reader.Stream(node.source, sink);
+    world.inputs.reader.Stream(source, sink);
   } else if (!world.cache.GetStore().ReadContent(content, sink)) {
     throw ProductLost{};
   }

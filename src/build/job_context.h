@@ -13,7 +13,7 @@ namespace assetc::tool {
 struct ProductLost {};
 
 // Streams a product that is made, from the store or from its source.
-void ReadProduct(const World& world, const Node& node, const ByteSink& sink);
+void ReadProduct(const World& world, const Content& content, uint32_t source, const ByteSink& sink);
 
 // `awaited` has the jobs whose products it may read.
 const Record* ProcessJob(const World& world, Calls& calls, const Call& call, const Catalog& catalog,

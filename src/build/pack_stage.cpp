@@ -42,13 +42,15 @@ PackStage::PackStage(Compilation& compilation)
     asset_of_[node] = static_cast<uint32_t>(nodes_.size());
     nodes_.push_back(node);
   }
-  manifest_.assets.resize(nodes_.size());
+  ResizeLarge(manifest_.assets, nodes_.size(), compilation.world.workspace.pool);
+  copied_from_.resize(nodes_.size());
   constexpr size_t kRun = 4096;
   std::vector<std::vector<Manifest::Alias>> names(nodes_.size() / kRun + 1);
   compilation.world.workspace.pool.ParallelFor(names.size() + 1, [&](size_t task) {
     if (task-- == 0) return AddLinks();
     for (auto asset = static_cast<uint32_t>(task * kRun); asset < std::min(nodes_.size(), (task + 1) * kRun);
          ++asset) {
+      compilation.catalog.ReadAhead(compilation.catalog[nodes_[asset]].source, 256);
       Describe(asset);
       for (const Text& name : compilation.catalog[nodes_[asset]].declared->names)
         names[task].push_back({asset, false, name.View()});
@@ -74,6 +76,7 @@ void PackStage::Describe(uint32_t asset) {
   out.group = compilation_.groups.of[nodes_[asset]];
   out.content = node.Latest().content.hash;
   out.size = node.Latest().content.size;
+  copied_from_[asset] = node.Latest().content.place == Content::Place::kSource ? node.source : kNone;
 }
 
 // One link for each target, in the order first named, with the flags of all that name it.
@@ -82,6 +85,7 @@ void PackStage::AddLinks() {
   std::vector<Manifest::Link>& links = manifest_.links;
   for (uint32_t asset = 0; asset < nodes_.size(); ++asset) {
     const auto first = static_cast<uint32_t>(links.size());
+    compilation_.catalog.ReadAhead(compilation_.catalog[nodes_[asset]].source, 512);
     for (const Edge& edge : compilation_.graph.EdgesOf(nodes_[asset])) {
       const uint32_t target = edge.to != kNone ? asset_of_[edge.to] : kNone;
       if (target == kNone || target == asset) continue;
@@ -100,8 +104,33 @@ void PackStage::Update(uint32_t node) {
   if (asset_of_[node] != kNone) Describe(asset_of_[node]);
 }
 
+Content PackStage::ContentOf(uint32_t asset) const {
+  return {manifest_.assets[asset].content, manifest_.assets[asset].size,
+          copied_from_[asset] != kNone ? Content::Place::kSource : Content::Place::kStore};
+}
+
 void PackStage::Read(uint32_t asset, const ByteSink& sink) {
-  ReadProduct(compilation_.world, compilation_.catalog[nodes_[asset]], sink);
+  ReadProduct(compilation_.world, ContentOf(asset), copied_from_[asset], sink);
+}
+
+void PackStage::Prefetch(std::span<const uint32_t> assets) {
+  for (const uint32_t asset : assets) {
+    FetchSoon(&manifest_.assets[asset].content);
+    FetchSoon(&copied_from_[asset]);
+  }
+  thread_local std::vector<uint32_t> copied;
+  thread_local std::vector<Content> stored;
+  copied.clear();
+  stored.clear();
+  for (const uint32_t asset : assets) {
+    if (copied_from_[asset] != kNone) {
+      copied.push_back(copied_from_[asset]);
+    } else {
+      stored.push_back(ContentOf(asset));
+    }
+  }
+  compilation_.world.inputs.reader.Prefetch(copied);
+  compilation_.world.cache.GetStore().Prefetch(stored);
 }
 
 std::optional<PackSummary> PackStage::Write(const std::string& folder, std::vector<OutputFile> trusted) {

@@ -21,12 +21,15 @@ class PackStage : private ContentSource {
 
  private:
   void Read(uint32_t asset, const ByteSink& sink) override;
+  void Prefetch(std::span<const uint32_t> assets) override;
+  Content ContentOf(uint32_t asset) const;
   void Describe(uint32_t asset);
   void AddLinks();
 
   Compilation& compilation_;
-  std::vector<uint32_t> asset_of_;  // By node.
-  std::vector<uint32_t> nodes_;     // By asset.
+  std::vector<uint32_t> asset_of_;     // By node.
+  std::vector<uint32_t> nodes_;        // By asset.
+  std::vector<uint32_t> copied_from_;  // By asset: its source, or kNone if the store has it.
   Manifest manifest_;
 };
 

@@ -166,7 +166,7 @@ const Record* PlanOne(const World& world, Calls& calls, Ledger& ledger, StoreBat
   Calls::Miss miss;
   try {
     call.parts[Call::kSource] = world.inputs.reader.HashOf(source, &loaded);
-    if (const Record* known = calls.Find(call, ledger.Explains() ? &miss : nullptr)) return known;
+    if (const Record* known = calls.Find(call, ledger.Explains() ? &miss : nullptr, batch)) return known;
   } catch (const Unreadable& error) {
     return calls.Keep(call, PlanRecorder(world, source, {}).Fail(error.what()), batch);
   }
@@ -209,10 +209,11 @@ void PlanSources(const World& world, Calls& calls, Ledger& ledger, std::vector<u
     costs.push_back(large ? TaskCost{sources[*next].stamp.size, MemoryToPlan(world, *next)} : TaskCost());
   }
   Store& store = world.cache.GetStore();
+  const bool all_new = store.Empty();  // And no two sources have a key in common.
   std::atomic<size_t> done = 0;
   const Adjacency independent{std::vector<uint32_t>(tasks.size() + 1), {}};
   RunTasks(costs, independent, memory_budget, world.workspace.pool, [&](uint32_t task) {
-    StoreBatch batch(store);
+    StoreBatch batch(store, all_new);
     for (const uint32_t source : tasks[task]) {
       ThrowIfInterrupted();
       plans.ran[source] = 0;

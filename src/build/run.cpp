@@ -255,7 +255,9 @@ std::optional<JobRunner::Errand> JobRunner::Begin(uint32_t job) {
     return std::nullopt;
   }
   const Record* outcome =
-      errand.forced.empty() ? calls_.Find(errand.call, ledger_.Explains() ? &errand.miss : nullptr) : nullptr;
+      errand.forced.empty()
+          ? calls_.Find(errand.call, ledger_.Explains() ? &errand.miss : nullptr, world_.cache.GetStore())
+          : nullptr;
   if (outcome == nullptr) return errand;
   End(errand, *outcome, State::kCached);
   return std::nullopt;

@@ -96,7 +96,8 @@ void JobRunner::Fetch(std::span<Errand> errands) {
   }
   if (!wanted.empty()) options_.shared->Fetch(wanted, world_.cache.GetStore());
   for (size_t i = 0; i < wanted.size(); ++i) {
-    const Record* outcome = wanted[i].found ? calls_.Find(asking[i]->call, nullptr) : nullptr;
+    const Record* outcome =
+        wanted[i].found ? calls_.Find(asking[i]->call, nullptr, world_.cache.GetStore()) : nullptr;
     if (outcome != nullptr) End(*asking[i], *outcome, State::kCached);
   }
 }

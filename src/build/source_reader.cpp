@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <system_error>
@@ -13,7 +14,9 @@ namespace {
 
 constexpr size_t kMaxLoadedForHash = size_t{1} << 20;
 constexpr size_t kMaxHeldFile = size_t{16} << 10;
-constexpr size_t kMaxHeldBytes = size_t{48} << 20;
+// The room grows with the project, like all else that a build keeps for each source.
+constexpr size_t kLeastRoomToHold = size_t{48} << 20;
+constexpr size_t kRoomPerSource = 480;
 
 }  // namespace
 
@@ -114,13 +117,24 @@ std::string SourceReader::Head(uint32_t source) {
   return head;
 }
 
+void SourceReader::Prefetch(std::span<const uint32_t> sources) const {
+  for (const uint32_t source : sources) {
+    FetchSoon(&states_[source].held);
+    FetchSoon(&sources_[source].stamp.size);
+  }
+  for (const uint32_t source : sources) {
+    if (states_[source].held != nullptr) FetchSoon(states_[source].held, sources_[source].stamp.size);
+  }
+}
+
 void SourceReader::Forget(uint32_t source) {
   states_[source].known = false;
   states_[source].held = nullptr;
 }
 
 void SourceReader::Hold(uint32_t source, std::string_view bytes) {
-  if (bytes.size() > kMaxHeldFile || states_[source].held != nullptr || held_bytes_ > kMaxHeldBytes) return;
+  const size_t room = std::max(kLeastRoomToHold, kRoomPerSource * states_.size());
+  if (bytes.size() > kMaxHeldFile || states_[source].held != nullptr || held_bytes_ > room) return;
   held_bytes_ += bytes.size();
   states_[source].held = held_.Keep(bytes).data();
 }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,8 @@ class SourceReader {
   std::string Head(uint32_t source);
   // Lets Stream use these bytes instead of opening the file again, while there is room.
   void Hold(uint32_t source, std::string_view bytes);
+  // A hint that these are about to be streamed.
+  void Prefetch(std::span<const uint32_t> sources) const;
   // For a source that has been given a new stamp.
   void Forget(uint32_t source);
   // Whether it differs from what the last run saw.

@@ -94,7 +94,7 @@ std::string_view Journal::Find(const Hash& key) {
   if (constexpr uint32_t kAhead = 4; row > kAhead) {
     const auto* const next = reinterpret_cast<const char*>(items_[row - kAhead]);
     const auto size = static_cast<size_t>(reinterpret_cast<const char*>(items_[row - kAhead - 1]) - next);
-    FetchSoon(next, std::min<size_t>(size, 1024));
+    FetchSoon(next, size);
   }
   alive_[row] = 1;
   return items_[row]->Value();

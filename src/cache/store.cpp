@@ -160,12 +160,28 @@ bool Store::ReadContent(const Content& content, const ByteSink& sink) {
   return false;
 }
 
+void Store::Prefetch(std::span<const Content> contents) {
+  const std::string_view log = mapped_log_.Bytes();
+  const std::shared_lock lock(mutex_);
+  for (const Content& content : contents) index_.Prefetch(KeyOf(content));
+  for (const Content& content : contents) {
+    const Slot* slot = content.size <= kMaxMappedProduct ? index_.Find(KeyOf(content)) : nullptr;
+    if (slot != nullptr && slot->offset < log.size())
+      FetchSoon(&log[slot->offset], std::min(content.size, log.size() - slot->offset));
+  }
+}
+
 File Store::ScratchFile() const {
   std::string path = folder_ + "/XXXXXX.tmp";
   const int descriptor = mkostemps(path.data(), 4, O_CLOEXEC);
   if (descriptor < 0) throw SystemError("write", path);
   unlink(path.c_str());
   return {descriptor, path};
+}
+
+bool Store::Empty() {
+  const std::shared_lock lock(mutex_);
+  return index_.GetHeader().count == 0;
 }
 
 void Store::Expect(uint64_t entries) {

@@ -35,10 +35,13 @@ class Store : public Entries {
   bool TakeTurnToTouch();
   // False if it is absent or, perhaps after some pieces, turns out damaged.
   bool ReadContent(const Content& content, const ByteSink& sink);
+  // A hint that these are about to be read.
+  void Prefetch(std::span<const Content> contents);
   bool Holds(const Content& content) { return Touch(KeyOf(content)); }
   // A file with no name, on the store's disk.
   File ScratchFile() const;
 
+  bool Empty();
   void Expect(uint64_t entries);
 
   // Makes reading many products quicker. No other call may be under way.

@@ -48,7 +48,9 @@ class StoreIndex {
 
   // Null unless it holds the key. A pointer lasts until the next change.
   Slot* Find(const Hash& key) const;
-  void Prefetch(const Hash& key) const { FetchSoon(&Slots()[key.low & (Slots().size() - 1)]); }
+  void Prefetch(const Hash& key) const {
+    FetchSoon(&Slots()[key.low & (Slots().size() - 1)], 2 * sizeof(Slot));
+  }
   void Put(const Slot& slot);
   void Reserve(uint64_t count);
   // Replaces the file with one that holds just these.

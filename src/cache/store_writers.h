@@ -15,13 +15,14 @@ namespace assetc::tool {
 // Get does not see them before that.
 class StoreBatch : public Entries {
  public:
-  explicit StoreBatch(Store& store) : store_(store) {}
+  // With `all_new`, the caller knows that Get would find nothing.
+  explicit StoreBatch(Store& store, bool all_new = false) : store_(store), all_new_(all_new) {}
   StoreBatch(const StoreBatch&) = delete;
   StoreBatch& operator=(const StoreBatch&) = delete;
   // Commits what it can, so that an interrupt loses no finished work.
   ~StoreBatch() override;
 
-  bool Get(const Hash& key, std::string& bytes) override { return store_.Get(key, bytes); }
+  bool Get(const Hash& key, std::string& bytes) override { return !all_new_ && store_.Get(key, bytes); }
   void Put(const Hash& key, std::string_view bytes) override;
   // Not compressed: for what a light builder makes, that would cost as much as making it.
   Content PutContent(std::string_view bytes);
@@ -29,6 +30,7 @@ class StoreBatch : public Entries {
 
  private:
   Store& store_;
+  bool all_new_;
   std::vector<StoreIndex::Slot> slots_;
   std::string bytes_;
 };

@@ -124,7 +124,14 @@ class PackStore {
     }
 
     PackWriter writer(folder_.Create(planned.name), manifest_, dictionary, batch_size, pool_);
+    std::vector<uint32_t> coming;
     for (uint32_t i = 0; i < planned.count; ++i) {
+      if (i % kLookAhead == 0 && !same_dictionary) {
+        coming.clear();
+        for (size_t next = i; next < std::min<size_t>(planned.count, i + kLookAhead); ++next)
+          coming.push_back(plan_.members[planned.first + next].asset);
+        content.Prefetch(coming);
+      }
       const uint32_t asset = plan_.members[planned.first + i].asset;
       Place& place = result_.members[planned.first + i].place;
       const uint64_t list_size = BlockListSize(place.size, manifest_.settings);
