@@ -14,6 +14,7 @@ namespace assetc::tool {
 namespace {
 
 constexpr size_t kLargestForKeptParser = size_t{64} << 10;
+constexpr size_t kLargestParsedUnchecked = size_t{64} << 20;
 
 // Copies simdjson's tree, and notes the two things that simdjson accepts and we do not pass in silence.
 struct JsonTreeReader {
@@ -79,6 +80,15 @@ std::optional<Value> ParseJson(std::string_view text, Diagnostics& diagnostics) 
     return std::nullopt;
   }
   text = sdk::WithoutBom(text);
+  std::optional<Diagnostics> faults;
+  const auto report = [&] { diagnostics.insert(diagnostics.end(), faults->begin(), faults->end()); };
+  // The parser would take five times the text's size before it met a fault near the end.
+  if (text.size() > kLargestParsedUnchecked) faults = FindJsonFaults(text);
+  if (faults && CountOf(*faults, Severity::kError) > 0) {
+    report();
+    return std::nullopt;
+  }
+
   JsonTreeReader reader;
   std::optional<Value> value;
   simdjson::error_code error = simdjson::EMPTY;
@@ -93,12 +103,12 @@ std::optional<Value> ParseJson(std::string_view text, Diagnostics& diagnostics) 
   if (reader.too_deep) value.reset();
   if (value && !reader.duplicate_keys) return value;
 
-  Diagnostics faults = FindJsonFaults(text);
-  if (!value && CountOf(faults, Severity::kError) == 0) {
+  if (!faults) faults = FindJsonFaults(text);
+  if (!value && CountOf(*faults, Severity::kError) == 0) {
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-    faults.push_back({.message = fmt::format("invalid JSON: {}", simdjson::error_message(error))});
+    faults->push_back({.message = fmt::format("invalid JSON: {}", simdjson::error_message(error))});
   }
-  diagnostics.insert(diagnostics.end(), faults.begin(), faults.end());
+  report();
   return value;
 }
 

@@ -1,4 +1,4 @@
-// Says where and why a text is not JSON. The parser knows neither, so this runs after it has refused.
+// Says where and why a text is not JSON. The parser knows neither, so this is a pass of its own.
 #pragma once
 
 #include <string_view>

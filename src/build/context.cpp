@@ -31,14 +31,27 @@ Hash RecordingContext<Interface>::Observe(Question question, std::string subject
 
 template <typename Interface>
 Loaded RecordingContext<Interface>::LoadFile(const std::string& path, const Hash& expected) {
-  if (const uint32_t source = world_.inputs.sources.Find(path); source != kNone)
+  // Only binary files, such as a model's buffers, may be larger.
+  const auto refuse_text = [&](std::string_view head) {
+    if (head.substr(0, kHeadBytes).find('\0') != std::string_view::npos) return;
+    throw Unreadable(fmt::format("it reads '{}', which is larger than the limit of 1 GiB for text", path));
+  };
+  if (const uint32_t source = world_.inputs.sources.Find(path); source != kNone) {
+    if (world_.inputs.sources[source].stamp.size > sdk::kMaxTextBytes)
+      refuse_text(world_.inputs.reader.Head(source));
     return world_.inputs.reader.Load(source);
+  }
   const Outside::Fact& fact = world_.inputs.outside.Ask(Question::kFile, path);
   if (fact.forbidden) {
     this->Error({}, fmt::format("it reads '{}', which is outside the project and its source roots", path));
   }
   if (fact.file.empty()) return {};
   const std::optional<File> file = File::TryOpenToRead(fact.file);
+  if (file && fact.stamp.size > sdk::kMaxTextBytes) {
+    std::string head(kHeadBytes, '\0');
+    file->ReadAt(0, head.data(), head.size());
+    refuse_text(head);
+  }
   Loaded loaded = file ? Loaded(*file, fact.stamp.size) : Loaded();
   if (!loaded || HashBytes(loaded.Bytes()) != expected) throw InputChanged{path};
   return loaded;

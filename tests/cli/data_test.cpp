@@ -96,6 +96,15 @@ TEST_CASE("a large file compiles as a small one does") {
   }
 }
 
+TEST_CASE("text past 1 GiB is refused by the limit's name, as a source or as a base") {
+  const SourceTree tree({std::pair("heir.json", R"({"$extends": "huge.json"})")});
+  tree.Put("huge.json", "{" + std::string(70'000, ' '));
+  std::filesystem::resize_file(tree.Path("assets/huge.json"), (uint64_t{1} << 30) + 1);
+  CHECK(tree.Messages() ==
+        "heir.json:0:0: error: it reads 'huge.json', which is larger than the limit of 1 GiB for text\n"
+        "huge.json:0:0: error: the file is larger than the limit of 1 GiB for a text asset\n");
+}
+
 TEST_CASE("a slip in a directive or in a platform's name is a warning") {
   const SourceTree tree(
       {{"a.json", R"({"$extend": "b.json", "x": {"$Asset": "b.json"}, "$platform": "pc", "$id": "a"})"},

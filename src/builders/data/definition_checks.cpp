@@ -108,7 +108,7 @@ void CheckLocations(sdk::Context& context, const Definition& definition) {
     const std::string path = context.Resolve(file.target);
     // A plant type's imageset is read by the engine like a texture, not by the interface.
     std::string warning = LocationWarning(path, definition.type == "Plant Type" ? "Texture" : file.type);
-    if (warning.empty() && !StatesKind(file)) warning = UnlistedLocationWarning(path, "");
+    if (warning.empty()) warning = UnlistedLocationWarning(path, "");
     if (!warning.empty()) context.Warning(file.position, std::move(warning));
   }
 }

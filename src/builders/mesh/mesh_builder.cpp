@@ -62,6 +62,7 @@ std::optional<uint64_t> PlanObj(sdk::PlanContext& context, sdk::Product& product
 
 std::optional<uint64_t> PlanGltf(sdk::PlanContext& context, sdk::Product& product) {
   std::string_view start = context.SourceHead();
+  if (GlbScanSize(start) == 0 && !CheckTextSize(context)) return std::nullopt;
   if (GlbScanSize(start) == 0 || GlbScanSize(start) + 8 > start.size()) start = context.Source();
   const std::optional<Value> json = ReadGltfJson(context, start);
   if (!json) return std::nullopt;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "builders/common/text.h"
 #include "builders/sprite/atlas_page.h"
 #include "builders/sprite/builders.h"
 #include "builders/texture/compile.h"
@@ -50,6 +51,7 @@ class AtlasBuilder : public sdk::Builder {
   void CreateJobs(sdk::PlanContext& context) const override {
     if (context.SourceSize() == 0) context.Warning({}, "copied as it is: the file is empty");
     if (!kind_.needed(context)) return context.Decline();
+    if (!CheckTextSize(context)) return;
     const std::optional<sdk::Value> json = context.ParseJson(context.Source(), "");
     if (!json) return;
     if (IsPackedElsewhere(*json)) return context.Decline();
