@@ -2,7 +2,7 @@
 
 #include <lz4.h>
 #include <lz4hc.h>
-#define ZSTD_STATIC_LINKING_ONLY  // For the size of a dictionary's search tables.
+#define ZSTD_STATIC_LINKING_ONLY  // To size and attach a dictionary's search tables.
 #include <zstd.h>
 
 #include <array>
@@ -76,6 +76,8 @@ size_t CompressZstd(std::span<const char> block, std::span<char> out, const ZSTD
   const bool is_long = block.size() > kLongBlock;
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, is_long ? kZstdLevel - 1 : kZstdLevel);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, is_long ? 17 : 0);
+  // For a block over 16 KiB zstd would copy the dictionary's tables, which costs more than it saves.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_forceAttachDict, ZSTD_dictForceAttach);
   ZSTD_CCtx_refCDict(context.get(), dictionary);
   const size_t size = ZSTD_compress2(context.get(), out.data(), out.size(), block.data(), block.size());
   if (ZSTD_isError(size) == 0) return size;

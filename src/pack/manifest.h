@@ -73,8 +73,7 @@ class ContentSource {
   // the latest after the last piece, unless they are the bytes that `content` names. Many threads call it at
   // once.
   virtual void Read(uint32_t asset, const ByteSink& sink) = 0;
-  // A hint that these are about to be read. A pack's members are in hash order, so each would wait for
-  // memory.
+  // A hint that these are about to be read. A pack's members lie apart, so each would wait for memory.
   virtual void Prefetch(std::span<const uint32_t> /*assets*/) {}
 };
 

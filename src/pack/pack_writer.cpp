@@ -1,5 +1,6 @@
 #include "pack/pack_writer.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -55,14 +56,15 @@ void PackWriter::Add(uint32_t asset, ContentSource& content, format::Place& plac
 }
 
 void PackWriter::AddStored(uint32_t asset, std::string_view bytes, format::Place& place) {
-  pieces_.push_back({&manifest_.assets[asset], &place, {}, bytes});
+  const Manifest::Asset& source = manifest_.assets[asset];
+  pieces_.push_back({source.size, source.content.low, &place, {}, bytes});
 }
 
 std::span<char> PackWriter::NextBlock(const Manifest::Asset& asset, format::Place& place, size_t size) {
   if (batch_used_ + size > batch_size_) WriteBatch();
   const std::span<char> block(batch_.get() + batch_used_, size);
   batch_used_ += size;
-  pieces_.push_back({&asset, &place, block, {}});
+  pieces_.push_back({asset.size, asset.content.low, &place, block, {}});
   return block;
 }
 
@@ -71,36 +73,47 @@ void PackWriter::EncodeBatch() {
   pool_.ParallelRanges(pieces_.size(), pieces_.size() / runs + 1, [&](size_t begin, size_t end) {
     for (Piece& piece : std::span(pieces_).subspan(begin, end - begin)) {
       if (piece.block.empty()) continue;
-      const bool whole_asset = piece.asset->size <= block_size_;
+      const bool whole_asset = piece.asset_size <= block_size_;
       if (!whole_asset) piece.checksum = HashBytes({piece.block.data(), piece.block.size()}).low;
       piece.stored = {piece.block.data(), encoder_.Encode(piece.block, whole_asset)};
     }
   });
 }
 
+// ext4 writes faster into room that it has set aside at once. This is never more than the file will have, and
+// if it fails the writes give the reason.
+void PackWriter::ReserveRoom() const {
+  uint64_t size = 0;
+  for (const Piece& piece : pieces_) size += piece.stored.size();
+  if (size < kOutputBufferSize) return;
+  (void)fallocate(file_.Descriptor(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset_ - output_.size()),
+                  static_cast<off_t>(size + output_.size()));
+}
+
 void PackWriter::WriteBatch() {
   EncodeBatch();
+  ReserveRoom();
   for (const Piece& piece : pieces_) WritePiece(piece);
   pieces_.clear();
   batch_used_ = 0;
 }
 
 void PackWriter::WritePiece(const Piece& piece) {
-  const Manifest::Asset& asset = *piece.asset;
   format::Place& place = *piece.place;
-  const uint64_t list_size = BlockListSize(asset.size, manifest_.settings);
+  const uint64_t list_size = BlockListSize(piece.asset_size, manifest_.settings);
   if (blocks_.empty()) {
     // An asset of several blocks is always aligned: only its last block shows whether it stays as it is.
     constexpr char kZeros[format::kAlignment] = {};
-    if (list_size > 0 || piece.stored.size() == asset.size) Append({kZeros, -offset_ % format::kAlignment});
-    place = {offset_, asset.size, 0};
+    if (list_size > 0 || piece.stored.size() == piece.asset_size)
+      Append({kZeros, -offset_ % format::kAlignment});
+    place = {offset_, piece.asset_size, 0};
   }
   Append(piece.stored);
   place.stored = offset_ - place.offset;
   if (piece.block.empty()) {
     place.stored -= list_size;
   } else if (list_size > 0) {
-    blocks_.push_back({place.stored, format::BlockCheck(blocks_.size(), asset.content.low, piece.checksum)});
+    blocks_.push_back({place.stored, format::BlockCheck(blocks_.size(), piece.content, piece.checksum)});
     if (std::span(blocks_).size_bytes() < list_size) return;
     Append({reinterpret_cast<const char*>(blocks_.data()), list_size});
     blocks_.clear();

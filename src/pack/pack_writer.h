@@ -36,7 +36,8 @@ class PackWriter {
 
  private:
   struct Piece {
-    const Manifest::Asset* asset;
+    uint64_t asset_size;
+    uint64_t content;  // The asset's checksum.
     format::Place* place;
     std::span<char> block;    // In the batch. Empty if the piece came already stored.
     std::string_view stored;  // After encoding.
@@ -45,6 +46,7 @@ class PackWriter {
 
   std::span<char> NextBlock(const Manifest::Asset& asset, format::Place& place, size_t size);
   void EncodeBatch();
+  void ReserveRoom() const;
   void WriteBatch();
   void WritePiece(const Piece& piece);
   void Append(std::string_view bytes);

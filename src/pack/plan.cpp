@@ -168,6 +168,21 @@ void SplitIntoPacks(std::span<const Member> members, const std::string& label, u
   SplitIntoPacks({upper, members.end()}, label, trie_id, upper->key & ~(bit - 1), plan);
 }
 
+// Hash order served to split the packs. Within one, the manifest's order keeps a folder's assets together, so
+// that the build and the game both read memory and disk in sequence.
+void OrderWithinPacks(size_t asset_count, PackPlan& plan) {
+  std::vector<uint32_t> next;  // For each pack.
+  std::vector<std::pair<Member, uint32_t>> by_asset(asset_count, {{}, kNone});
+  for (const PlannedPack& pack : plan.packs) {
+    for (const Member& member : plan.Members(pack))
+      by_asset[member.asset] = {member, static_cast<uint32_t>(next.size())};
+    next.push_back(pack.first);
+  }
+  for (const auto& [member, pack] : by_asset) {
+    if (pack != kNone) plan.members[next[pack]++] = member;
+  }
+}
+
 std::string LabelOf(const Manifest& manifest, const Trie& trie) {
   const std::string group = trie.group == 0 ? "main" : manifest.groups[trie.group];
   if (trie.example == kNone) return group;
@@ -190,6 +205,7 @@ PackPlan PlanPacks(const Manifest& manifest, ThreadPool& pool) {
                    0, plan);
   }
   std::ranges::sort(plan.packs, {}, &PlannedPack::name);
+  OrderWithinPacks(owners.size(), plan);
 
   plan.member_of.resize(owners.size());
   for (uint32_t i = 0; i < plan.members.size(); ++i) plan.member_of[plan.members[i].asset] = i;

@@ -76,6 +76,12 @@ class PackStore {
     bool kept = false;
   };
 
+  // A pack has only some of the manifest's assets, so each would wait for memory.
+  [[gnu::always_inline]] void PrefetchAhead(size_t member) const {
+    if (member + kLookAhead < plan_.members.size())
+      __builtin_prefetch(&manifest_.assets[plan_.members[member + kLookAhead].asset].size);
+  }
+
   // Finds the pack's recipe, and what the published pack already holds. A place of offset 0 is unknown.
   void Survey(uint32_t pack) {
     const PlannedPack& planned = plan_.packs[pack];
@@ -88,9 +94,7 @@ class PackStore {
     ingredients.reserve(size_t{planned.count} * 3);
     bool all_found = state.old != nullptr;
     for (uint32_t i = planned.first; i < planned.first + planned.count; ++i) {
-      // Members are in hash order, so each would wait for memory.
-      if (i + kLookAhead < plan_.members.size())
-        __builtin_prefetch(&manifest_.assets[plan_.members[i + kLookAhead].asset].content);
+      PrefetchAhead(i);
       const Manifest::Asset& asset = manifest_.assets[plan_.members[i].asset];
       ingredients.insert(ingredients.end(), {plan_.members[i].key, asset.content.low, asset.content.high});
       state.bytes += asset.size;
@@ -132,6 +136,7 @@ class PackStore {
           coming.push_back(plan_.members[planned.first + next].asset);
         content.Prefetch(coming);
       }
+      PrefetchAhead(planned.first + i);
       const uint32_t asset = plan_.members[planned.first + i].asset;
       Place& place = result_.members[planned.first + i].place;
       const uint64_t list_size = BlockListSize(place.size, manifest_.settings);

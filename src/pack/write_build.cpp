@@ -16,7 +16,7 @@ namespace assetc::tool {
 namespace {
 
 // Raise this with any change to src/pack that changes the bytes of a build.
-constexpr int kWriterVersion = 1;
+constexpr int kWriterVersion = 2;
 constexpr size_t kWriteSize = 256 << 10;
 
 void Concurrently(ThreadPool& pool, const std::function<void()>& first, const std::function<void()>& second) {

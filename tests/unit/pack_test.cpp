@@ -1,5 +1,6 @@
 // What the pack stage stores, and how little of it a change rewrites.
 #include <lz4.h>
+#include <sys/stat.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -69,6 +70,42 @@ TEST_CASE("every asset reads back, and the bytes are the same for any number of 
     CHECK(reinterpret_cast<uintptr_t>(view) % 16 == 0);
   }
   if (project.settings.codec != Codec::kNone) CHECK(EntryFor(archive, "half.bin").stored < 900'000);
+}
+
+TEST_CASE("a pack holds its assets in the manifest's order, and takes no more disk than it needs") {
+  const Sandbox box;
+  FakeProject project;
+  std::mt19937_64 random(5);
+  for (int id = 0; id < 50; ++id)
+    project.assets[id] = {std::to_string(id), RandomText(random, 60'000 + 200 * size_t(id))};
+  project.Write(box.Path("out"));
+  Archive archive;
+  REQUIRE(archive.Open(box.Path("out").c_str()) == Status::kOk);
+  REQUIRE(archive.PackCount() == 1);
+  for (int id = 1; id < 50; ++id) {
+    CHECK(EntryFor(archive, std::to_string(id)).offset > EntryFor(archive, std::to_string(id - 1)).offset);
+    CHECK((BytesIn(archive, std::to_string(id)) == project.assets[id].bytes));
+  }
+  struct stat status {};
+  REQUIRE(stat((box.Path("out/") + PackFor(archive, "0").name.text).c_str(), &status) == 0);
+  CHECK(status.st_blocks * 512 < status.st_size * 2);
+}
+
+TEST_CASE(
+    "a size or extension at the edge of its short field reads back, and a longer extension is refused") {
+  const Sandbox box;
+  FakeProject project;
+  std::mt19937_64 random(6);
+  project.assets[1] = {"short." + std::string(254, 'e'), RandomBytes(random, 65'535)};
+  project.assets[2] = {"wide", RandomBytes(random, 65'536)};
+  project.Write(box.Path("out"));
+  Archive archive;
+  Entry entry;
+  REQUIRE(archive.Open(box.Path("out").c_str()) == Status::kOk);
+  for (const auto& [id, asset] : project.assets) CHECK((BytesIn(archive, asset.path) == asset.bytes));
+  CHECK(archive.Find("short", "", &entry) == Status::kOk);
+  project.assets[1].path += 'e';
+  CHECK_THROWS(project.Write(box.Path("out")));
 }
 
 TEST_CASE("the codecs' own libraries decode the stored bytes") {
