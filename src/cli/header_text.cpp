@@ -1,12 +1,13 @@
 #include "cli/header_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "base/error.h"
+#include "base/flat_index.h"
 #include "base/hash.h"
 #include "project/not_sources.h"
 
@@ -63,10 +64,15 @@ std::vector<std::string> UniqueIdentifiers(const std::vector<BuiltAsset>& assets
   names.reserve(assets.size());
   for (const BuiltAsset& asset : assets) names.push_back(PlainIdentifier(asset.path));
   for (const size_t digits : {size_t{6}, size_t{32}}) {
-    std::unordered_map<std::string, size_t> uses;
-    for (const std::string& name : names) ++uses[name];
+    FlatIndex by_name(names.size());
+    std::vector<bool> shared(names.size());
+    for (uint32_t i = 0; i < names.size(); ++i) {
+      const uint32_t first =
+          by_name.Insert(HashShort(names[i]), i, [&](uint32_t other) { return names[other] == names[i]; });
+      if (first != i) shared[first] = shared[i] = true;
+    }
     for (size_t i = 0; i < names.size(); ++i) {
-      if (uses[names[i]] > 1) names[i] += "_x" + HashBytes(assets[i].path).Hex().substr(0, digits);
+      if (shared[i]) names[i] += "_x" + HashBytes(assets[i].path).Hex().substr(0, digits);
     }
   }
   return names;
@@ -114,10 +120,9 @@ struct Id {{
   const std::vector<BuiltAsset> assets = build.List();
   const std::vector<std::string> names = UniqueIdentifiers(assets);
   for (size_t i = 0; i < assets.size(); ++i) {
-    std::string guid;
-    for (const uint8_t byte : assets[i].guid.bytes) guid += (guid.empty() ? "" : ",") + std::to_string(byte);
-    sink(fmt::format("inline constexpr Id {} = {{{{{{{}}}}}, {}, {}}};\n", names[i], guid,
-                     CppLiteral(assets[i].path), CppLiteral(assets[i].type)));
+    sink(fmt::format("inline constexpr Id {} = {{{{{{{}}}}}, {}, {}}};\n", names[i],
+                     fmt::join(assets[i].guid.bytes, ","), CppLiteral(assets[i].path),
+                     CppLiteral(assets[i].type)));
   }
   sink(fmt::format("\n}}  // namespace {}\n", name_space));
 }
