@@ -910,6 +910,13 @@ struct Archive::Impl::Search {
     uint32_t found = 0;
     bool held = false;  // Whether `entry` is still the one that was found.
     for (const Archive* layer = top; layer != nullptr; layer = layer->base_) {
+#if ASSETC_OS
+      // Most of a patched game's assets are still the base's.
+      if (Entry newer; layer != top && role == Label::kPath && Guess(*layer, text, entry) &&
+                       ByGuid(top, layer, entry->guid, &newer) == Status::kNotFound) {
+        return Status::kOk;
+      }
+#endif
       Candidates candidates;
       ASSETC_TRY(candidates.Start(*layer, key, role == Label::kPath));
       uint32_t target = 0;
