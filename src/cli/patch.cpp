@@ -31,6 +31,12 @@ int RunPatch(const PatchOptions& options) {
         "or pass --across-platforms if it was renamed",
         options.old_folder, was, options.new_folder, now));
   }
+  for (const std::string& build : {options.old_folder, options.new_folder}) {
+    if (RealPath(options.output).starts_with(RealPath(build) + "/")) {
+      throw UsageError(fmt::format("'{}' is inside the build '{}'; give the patch a folder of its own",
+                                   options.output, build));
+    }
+  }
   Archive existing;
   if (existing.Open(options.output.c_str()) == Status::kOk && !existing.IsPatch()) {
     throw UsageError(

@@ -54,6 +54,8 @@ TEST_CASE("patch takes two whole builds, and never replaces one") {
   const Outcome outcome = box.Assetc({"patch", "old/generic", "new/generic", "-o", "old/generic"});
   CHECK(outcome.code == 2);
   CHECK_CONTAINS(outcome.err, "holds a whole build");
+  CHECK_CONTAINS(box.Assetc({"patch", "old/generic", "new/generic", "-o", "old/generic/patch"}).err,
+                 "is inside the build");
   CHECK((box.Tree("old") == release));
 }
 
