@@ -218,40 +218,45 @@ void Store::Shrink(uint64_t bytes) {
     return a.used != b.used ? a.used > b.used : a.offset < b.offset;
   });
 
-  AtomicFile log(log_.Path());
-  uint64_t log_size = 0;
+  uint64_t logged_bytes = 0;
   uint64_t own_file_bytes = 0;
   std::set<std::string> own_files;
   std::vector<Slot> kept;
-  std::string entry;
-  for (Slot slot : slots) {
-    ThrowIfInterrupted();
+  for (const Slot& slot : slots) {
     const uint64_t cost = slot.size + 3 * sizeof(Slot);
     if (slot.size > bytes || cost > bytes) {
       if (slot.used == slots.front().used) continue;
       break;
     }
     bytes -= cost;
-    if (slot.place == Place::kOwnFile) {
-      own_files.insert(slot.key.Hex());
-      own_file_bytes += slot.size;
-    } else {
-      entry.resize(slot.size);
-      log_.ReadAt(slot.offset, entry.data(), entry.size());
-      log.Write(entry);
-      slot.offset = std::exchange(log_size, log_size + slot.size);
-    }
+    if (slot.place == Place::kOwnFile) own_files.insert(slot.key.Hex());
+    (slot.place == Place::kOwnFile ? own_file_bytes : logged_bytes) += slot.size;
     kept.push_back(slot);
   }
-  log.Commit();
-  mapped_log_ = {};
-  log_ = File::OpenToUpdate(log_.Path());
-  log_size_ = log_size;
+  if (logged_bytes != log_size_) RewriteLog(kept);
   index_.GetHeader().own_file_bytes = own_file_bytes;
   index_.Rebuild(kept, 0);
   for (const std::string& name : ListFolder(folder_ + "/objects")) {
     if (!own_files.contains(name)) RemoveTree(folder_ + "/objects/" + name);
   }
+}
+
+// With only these entries, which get their new offsets.
+void Store::RewriteLog(std::span<Slot> slots) {
+  mapped_log_ = {};
+  const Mapping old(log_, Mapping::Access::kRead);
+  AtomicFile log(log_.Path());
+  uint64_t size = 0;
+  for (Slot& slot : slots) {
+    if (slot.place != Place::kLog) continue;
+    ThrowIfInterrupted();
+    const std::string_view entry = old.Bytes().substr(std::min(slot.offset, old.Bytes().size()), slot.size);
+    log.Write(entry);
+    slot.offset = std::exchange(size, size + entry.size());
+  }
+  log.Commit();
+  log_ = File::OpenToUpdate(log_.Path());
+  log_size_ = size;
 }
 
 }  // namespace assetc::tool

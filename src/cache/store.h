@@ -75,6 +75,7 @@ class Store : public Entries {
   bool ReadLogged(const Slot& slot, std::string& bytes);
   bool ReadStored(const Slot& slot, const ByteSink& sink);
   void Erase(const Hash& key);
+  void RewriteLog(std::span<Slot> slots);
 
   std::string folder_;
   std::shared_mutex mutex_;

@@ -192,6 +192,33 @@ TEST_CASE("jobs overlap only within the memory budget") {
   CHECK(build.Wait().code == 0);
 }
 
+TEST_CASE("large sources are planned side by side only within the memory budget") {
+  const std::string text = "plan-slowly\ntext " + std::string(size_t{2} << 20, 'x');
+  const ProbeProject project({{"a.job", text}, {"b.job", text}});
+  project.Build({"-j2", "--memory", "16MiB"});
+  CHECK(project.Events("plan") == Jobs{"", "ned", "", "ned"});
+}
+
+TEST_CASE("the cache compresses what jobs make, and makes again what was damaged there") {
+  const ProbeProject project({{"small.job", "fill 100000 a"},
+                              {"large.job", "fill 9000000 b"},
+                              {"mixed.job", "fill 9000000 c\nnoise 400000"}});
+  project.Build();
+  CHECK(Int(project.Assetc({"cache", "stats", "--json"}).Json()["bytes"]) < 600'000);
+  const auto output = project.Tree("build");
+  const auto objects = project.Tree(".assetc/assetc-cache/objects");
+  REQUIRE(objects.size() == 1);
+  const auto [name, intact] = *objects.begin();
+  for (const size_t at : {size_t{0}, size_t{9}, intact.size() / 2, intact.size() - 1}) {
+    std::string bytes = intact;
+    bytes[at] ^= 0x10;
+    project.Write(".assetc/assetc-cache/objects/" + name, bytes);
+    project.Remove("build");
+    CHECK(project.Processed() == Jobs{"mixed.job"});
+    CHECK((project.Tree("build") == output));
+  }
+}
+
 TEST_CASE("a job spreads over the pool, and has a folder of its own") {
   const ProbeProject project({{"a.job", "meet\ntemp"}, {"b.job", "order a.job\ntemp"}});
   project.Build({"-j2"});

@@ -134,6 +134,11 @@ class Probe : public Builder {
   void CreateJobs(PlanContext& context) const override {
     std::vector<Job> jobs = {{.products = {{}}}};
     for (const Line& line : LinesOf(context.Source())) {
+      if (line.verb == "plan-slowly") {
+        Log("plan");
+        std::this_thread::sleep_for(std::chrono::milliseconds(30));
+        Log("planned");
+      }
       if (line.verb == "only-on" && !context.HasPlatformWithTag(line.a)) break;
       if (line.verb == "job") jobs.push_back({.key = line.a, .products = {{.key = line.a}}});
       Declare(line, jobs.back(), context);
