@@ -33,7 +33,8 @@ class ObjParser {
     while (at_ != end_ && IsBlank(*at_)) ++at_;
     if (at_ == end_) return false;
     if (*at_ != '#') {
-      const std::string_view keyword = FindWord() ? WordAt(at_) : std::string_view(at_, 0);
+      FindWord();
+      const std::string_view keyword = WordAt(at_);
       at_ += keyword.size();
       Read(keyword);
     } else if (RestOfLine().starts_with("#MRGB")) {
