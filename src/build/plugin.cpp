@@ -37,6 +37,13 @@ void AddNeededBy(void* handle, std::vector<std::string>& paths) {
   }
 }
 
+// assetc itself runs on these, and its own results are shared across their versions.
+bool IsLanguageRuntime(std::string_view name) {
+  constexpr std::string_view kStarts[] = {"ld-",           "libc.so",     "libm.so",     "libdl.so",
+                                          "libpthread.so", "libgcc_s.so", "libstdc++.so"};
+  return std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
 // The loader maps what the headers promise, and would crash on a file that a linker has yet to finish.
 bool IsCutShort(const File& file) {
   ElfW(Ehdr) header{};
@@ -50,7 +57,7 @@ bool IsCutShort(const File& file) {
 
 std::map<std::string, Plugin::Module> Plugin::modules_;
 
-const Plugin::Module& Plugin::Load(const std::string& path, const Project& project) {
+const Plugin::Module& Plugin::Load(const std::string& path) {
   if (const auto known = modules_.find(path); known != modules_.end()) return known->second;
 
   const int64_t now = WallClockNs();
@@ -67,15 +74,15 @@ const Plugin::Module& Plugin::Load(const std::string& path, const Project& proje
   std::vector<std::string> libraries;
   AddNeededBy(module.handle, libraries);
   for (std::string& library : libraries) {
-    if (!IsWithin(library, project.folder) && !library.starts_with(FolderOf(path))) continue;
+    if (IsLanguageRuntime(FileNameOf(library))) continue;
     const Stamp library_stamp = StampOf(library).value_or(Stamp());
     module.parts.push_back({std::move(library), library_stamp});
   }
   return modules_.emplace(path, std::move(module)).first->second;
 }
 
-Plugin::Plugin(const std::string& path, const Project& project)
-    : module_(Load(path, project)),
+Plugin::Plugin(const std::string& path)
+    : module_(Load(path)),
       entry_(static_cast<const sdk::PluginEntry*>(dlsym(module_.handle, "assetc_plugin"))) {
   if (module_.Replaced()) throw Error("it changed after it was loaded; start assetc again");
   if (entry_ == nullptr)

@@ -10,20 +10,19 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "project/project.h"
 
 namespace assetc::tool {
 
 class Plugin {
  public:
   // Throws an Error that says why it is refused.
-  Plugin(const std::string& path, const Project& project);
+  explicit Plugin(const std::string& path);
 
   // Runs the module's code, which may throw anything.
   void AddBuilders(sdk::Builders& builders) const { entry_->add_builders(builders); }
 
-  // Of the bytes that were loaded: the module, and the libraries that it brought in from its own folder or
-  // the project's. They are read on the first call. Any thread may call it.
+  // Of the bytes that were loaded: the module, and the libraries that it needs beyond those of C and C++.
+  // They are read on the first call. Any thread may call it.
   const Hash& Digest() const;
   // Changes whenever Digest does, and as a rule reads nothing.
   Hash Token() const;
@@ -50,7 +49,7 @@ class Plugin {
   // The loader answers a second request for a path with the first module, whatever the file holds by then.
   static std::map<std::string, Module> modules_;
 
-  static const Module& Load(const std::string& path, const Project& project);
+  static const Module& Load(const std::string& path);
 
   const Module& module_;
   const sdk::PluginEntry* entry_ = nullptr;

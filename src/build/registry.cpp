@@ -42,7 +42,7 @@ Registry::Registry(const Project& project, Diagnostics& diagnostics) {
       refuse(config.commands[i].position, *fault);
   }
   for (size_t i = 0; i < project.plugin_files.size(); ++i) {
-    if (const auto fault = FaultOf([&] { AddPlugin(project.plugin_files[i], project); })) {
+    if (const auto fault = FaultOf([&] { AddPlugin(project.plugin_files[i]); })) {
       refuse(config.plugins[i].position,
              fmt::format("cannot use the plugin '{}': {}", config.plugins[i].text, *fault));
     }
@@ -89,8 +89,8 @@ void Registry::AddCommand(const CommandConfig& command) {
   entries_.back().command = &command;
 }
 
-void Registry::AddPlugin(const std::string& path, const Project& project) {
-  const Plugin& plugin = plugins_.emplace_back(path, project);
+void Registry::AddPlugin(const std::string& path) {
+  const Plugin& plugin = plugins_.emplace_back(path);
   sdk::Builders builders;
   plugin.AddBuilders(builders);
   std::erase(builders, nullptr);

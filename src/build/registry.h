@@ -54,7 +54,7 @@ class Registry {
  private:
   void Add(std::unique_ptr<sdk::Builder> builder, const Plugin* plugin);
   void AddCommand(const CommandConfig& command);
-  void AddPlugin(const std::string& path, const Project& project);
+  void AddPlugin(const std::string& path);
   void CheckRules(const Config& config, Diagnostics& diagnostics) const;
 
   std::deque<Plugin> plugins_;

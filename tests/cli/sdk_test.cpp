@@ -1,6 +1,10 @@
 // Jobs, each kind of dependency, the scheduler and platforms, through a plugin.
+#include <assetc/plugin.h>
+#include <assetc/text.h>
+
 #include <csignal>
 
+#include "base/hash.h"
 #include "support/probe_project.h"
 
 namespace assetc::test {
@@ -294,25 +298,27 @@ TEST_CASE("a module's bytes are in its jobs' keys, its place is not, and it neve
   CHECK(project.Product("a.job") == "probe-two");
 }
 
-TEST_CASE("a library is in the keys of each module that needs it, and not just of the first") {
+TEST_CASE("a library, wherever it lies, is in the keys of each module that needs it") {
   const ProbeProject project({{"a.job", "name"}, {"b.txt", ""}});
+  const Sandbox elsewhere;
+  const std::string common = elsewhere.Path("libcommon.so");
   const auto link = [&](const std::string& name, const std::string& source, Args arguments) {
     project.Write("part.cpp", source);
     arguments.insert(arguments.begin(), {ASSETC_CXX, "-shared", "-fPIC", "part.cpp", "-o", name, "-L.",
                                          "-Wl,--no-as-needed,-rpath," + project.Path()});
     REQUIRE(project.Run(arguments).code == 0);
   };
-  link("libcommon.so", "int common = 1;", {});
+  link(common, "int common = 1;", {});
   // Each of these has the entry point of the probe that it links.
   project.Write("libone.so", tool::ReadFile(ASSETC_PROBE));
   project.Write("libtwo.so", SecondProbe());
-  link("one.so", "", {"-lone", "-lcommon"});
-  link("two.so", "", {"-ltwo", "-lcommon"});
+  link("one.so", "", {"-lone", common});
+  link("two.so", "", {"-ltwo", common});
   project.Write("assetc.toml",
                 "plugins = ['one.so', 'two.so']\n[[rules]]\nmatch = 'a.job'\nbuilder = 'probe-two'");
   project.Settle();
   CHECK(project.Events("start ") == Jobs{"a.job"});
-  link("libcommon.so", "int common = 2;", {});
+  link(common, "int common = 2;", {});
   CHECK(project.Processed() == Jobs{"a.job"});
 }
 
@@ -346,6 +352,18 @@ TEST_CASE("a file goes to the chosen builder, then to commands, plugins and buil
   CHECK(project.Product("a.job") == "probe-two");
   CHECK(project.Product("claimed/a.json") == "probe-two");
   CHECK(project.Product("claimed/b.txt") == "decline");
+}
+
+TEST_CASE("the declarations that cross into a module change only with the SDK's version") {
+  std::string code;
+  for (const std::string header : {"builder.h", "job.h", "plugin.h", "value.h"}) {
+    std::istringstream lines(tool::ReadFile(SourcePath("include/assetc/" + header)));
+    for (std::string line; std::getline(lines, line);) code += line.substr(0, line.find("//"));
+  }
+  std::erase_if(code, [](char c) { return sdk::IsBlank(c) || c == '\\'; });
+  // Never edit an entry: modules that were built for it exist. Raise kSdkVersion and add one.
+  const std::map<uint32_t, std::string> released = {{1, "f0bd64eb0ef46e846d31c773314a55c9"}};
+  CHECK(tool::HashBytes(code).Hex() == released.at(sdk::kSdkVersion));
 }
 
 TEST_CASE("a module that cannot be used is refused with the cause") {
