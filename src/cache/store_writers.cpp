@@ -7,7 +7,8 @@ namespace {
 
 constexpr size_t kMaxLoggedProduct = size_t{256} << 10;
 constexpr size_t kStoreBatchBytes = size_t{512} << 10;
-constexpr int kStoreLevel = -1;
+// Twice as quick as level -1 on meshes, which hardly shrink, for a fifth more bytes of textures.
+constexpr int kStoreLevel = -7;
 
 }  // namespace
 
