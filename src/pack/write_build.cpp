@@ -56,7 +56,9 @@ PackSummary WriteBuild(const Manifest& manifest, ContentSource& content, const P
     plan = PlanPacks(manifest, pool);
     stored = StorePacks(manifest, plan, OldBuild(folder), content, folder, request.on_progress, pool);
   };
-  Concurrently(pool, store_packs, [&] { tables.emplace(manifest, request.overlay, pool); });
+  // The table first: idle threads prefer to help with the packs, and would leave it to run alone at the end.
+  Concurrently(
+      pool, [&] { tables.emplace(manifest, request.overlay, pool); }, store_packs);
   tables->Finish(plan, stored);
 
   PackSummary summary;
