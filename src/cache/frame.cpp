@@ -13,17 +13,6 @@ namespace {
 constexpr int kFrameWindowLog = 19;
 constexpr size_t kFramePieceBytes = size_t{256} << 10;
 
-template <typename State, State* (*Create)(), size_t (*Free)(State*)>
-struct FrameContext {
-  FrameContext() {
-    if (!state) throw std::bad_alloc();
-  }
-  ZSTD_outBuffer Output() const { return {buffer.get(), kFramePieceBytes, 0}; }
-
-  std::unique_ptr<State, size_t (*)(State*)> state{Create(), Free};
-  std::unique_ptr<char[]> buffer = std::make_unique_for_overwrite<char[]>(kFramePieceBytes);
-};
-
 // Making a context costs more than most products do, so each thread keeps the last that it used.
 template <typename Context>
 std::unique_ptr<Context>& SpareContext() {
@@ -37,6 +26,17 @@ std::unique_ptr<Context> TakeContext() {
 }
 
 }  // namespace
+
+template <typename State, State* (*Create)(), size_t (*Free)(State*)>
+struct FrameContext {
+  FrameContext() {
+    if (!state) throw std::bad_alloc();
+  }
+  ZSTD_outBuffer Output() const { return {buffer.get(), kFramePieceBytes, 0}; }
+
+  std::unique_ptr<State, size_t (*)(State*)> state{Create(), Free};
+  std::unique_ptr<char[]> buffer = std::make_unique_for_overwrite<char[]>(kFramePieceBytes);
+};
 
 struct FrameEncoder::Context : FrameContext<ZSTD_CCtx, ZSTD_createCCtx, ZSTD_freeCCtx> {};
 struct FrameDecoder::Context : FrameContext<ZSTD_DCtx, ZSTD_createDCtx, ZSTD_freeDCtx> {};
