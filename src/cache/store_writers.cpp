@@ -1,5 +1,7 @@
 #include "cache/store_writers.h"
 
+#include <utility>
+
 #include "base/error.h"
 
 namespace assetc::tool {
@@ -36,9 +38,9 @@ Content StoreBatch::PutContent(std::string_view bytes) {
 }
 
 void StoreBatch::Commit() {
-  store_.Append(slots_, bytes_);
-  slots_.clear();
-  bytes_.clear();
+  // Append moves the slots about, so after a failure they no longer describe the bytes.
+  std::vector<StoreIndex::Slot> slots = std::exchange(slots_, {});
+  store_.Append(slots, std::exchange(bytes_, {}));
 }
 
 void ContentWriter::Write(std::string_view bytes) {

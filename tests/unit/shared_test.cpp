@@ -1,7 +1,11 @@
 // Building on many machines: what the shared cache accepts, and how much memory a shard has.
+#include <sys/resource.h>
+
+#include <csignal>
 #include <cstring>
 #include <random>
 
+#include "base/error.h"
 #include "build/scheduler.h"
 #include "cache/shared_cache.h"
 #include "cache/store_writers.h"
@@ -83,6 +87,37 @@ TEST_CASE("the memory limit is the lowest of the process's control group and tho
   CHECK(limit("5:cpu:/other\n4:memory:/job\n0::/\n") == 3000);
   box.Write("fs/memory.max", "1000\n");
   CHECK(limit("0::/\n") == 1000);
+}
+
+TEST_CASE("a batch that met a full disk leaves nothing wrong in the store") {
+  const test::Sandbox box;
+  Store store(box.Path(""));
+  const std::string known = "stored by an earlier build";
+  const std::string fresh(1000, 'x');
+  StoreBatch(store).PutContent(known);
+  Content content;
+  {
+    StoreBatch batch(store);
+    batch.PutContent(known);
+    content = batch.PutContent(fresh);
+    rlimit before{};
+    REQUIRE(getrlimit(RLIMIT_FSIZE, &before) == 0);
+    const rlimit full{known.size(), before.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    bool refused = true;
+    setrlimit(RLIMIT_FSIZE, &full);
+    Optionally([&] {
+      batch.Commit();
+      refused = false;
+    });
+    setrlimit(RLIMIT_FSIZE, &before);
+    std::signal(SIGXFSZ, handler);
+    CHECK(refused);
+  }
+  StoreBatch(store).PutContent(fresh);
+  std::string read;
+  CHECK(store.ReadContent(content, [&](std::string_view piece) { read += piece; }));
+  CHECK(read == fresh);
 }
 
 TEST_CASE("a well-sealed result is used only if it fits the job that was declared") {
