@@ -164,10 +164,19 @@ void RecordingContext<Interface>::Invoke(const std::function<void()>& code) {
 }
 
 template <typename Interface>
-void RecordingContext<Interface>::Clean(sdk::Reference& reference) const {
+void RecordingContext<Interface>::Clean(sdk::Reference& reference) {
   using By = sdk::Reference::By;
   if (reference.by != By::kGuid && reference.by != By::kSymbol) reference.target = Resolve(reference.target);
   if (!reference.second_path.empty()) reference.second_path = Resolve(reference.second_path);
+  if (reference.by != By::kWildcard || reference.target.find('{') == std::string::npos) return;
+  try {
+    tool::Glob::Anchored(reference.target);
+  } catch (const tool::Error& error) {
+    this->Error(reference.position, error.what());
+    // The graph still follows the references of a source that failed.
+    reference.by = By::kPath;
+    reference.need = sdk::Reference::Need::kOptional;
+  }
 }
 
 template <typename Interface>

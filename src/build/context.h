@@ -55,8 +55,8 @@ class RecordingContext : public Interface {
   }
 
   Hash Observe(Question question, std::string subject);
-  // Puts the paths of a reference in their one spelling.
-  void Clean(sdk::Reference& reference) const;
+  // Puts the paths of a reference in their one spelling, and refuses a pattern that is past the limit.
+  void Clean(sdk::Reference& reference);
   Content ContentOfSource() const;
   bool Failed() const { return CountOf(draft_.messages, Severity::kError) > 0; }
   const Draft& Finish();

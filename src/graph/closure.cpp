@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "graph/suggest.h"
 
@@ -120,7 +121,13 @@ std::vector<uint32_t> ResolveRoots(const Catalog& catalog, const std::vector<Pla
                                    Diagnostics& diagnostics) {
   std::vector<uint32_t> nodes;
   for (const Placed& root : roots) {
-    const std::vector<uint32_t> found = NodesNamedBy(catalog, root.text);
+    std::vector<uint32_t> found;
+    try {
+      found = NodesNamedBy(catalog, root.text);
+    } catch (const Error& error) {
+      diagnostics.push_back(AboutRoot(Severity::kError, root, error.what()));
+      continue;
+    }
     if (found.empty()) {
       diagnostics.push_back(AboutRoot(
           Severity::kError, root,

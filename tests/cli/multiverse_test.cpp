@@ -144,6 +144,19 @@ TEST_CASE("each glob of a list finds its files among many") {
                                 "in/n106.txt", "l.assetlist", "n200.bin"});
 }
 
+TEST_CASE("braces past the limit are an error at their line, beside the other errors") {
+  std::string pattern = "*";
+  for (int pair = 0; pair < 11; ++pair) pattern += "{a,b}";
+  const std::string fault =
+      ": error: the braces of '" + pattern + "' give more than the limit of 1,024 patterns\n";
+  const SourceTree tree({{"l.assetlist", "bad.json\n " + pattern}, {"bad.json", "{"}});
+  tree.Write("assetc.toml", "roots = ['l.assetlist', '" + pattern + "']");
+  const std::string messages = tree.Messages();
+  CHECK_CONTAINS(messages, "l.assetlist:2:2" + fault);
+  CHECK_CONTAINS(messages, "assetc.toml:1:25" + fault);
+  CHECK_CONTAINS(messages, "bad.json:1:2: error");
+}
+
 TEST_CASE("a name is found in either Unicode form, and one in another encoding is called that") {
   const SourceTree tree({{"d.asset", DefinitionXml("d", "Mesh", {{"cafe\u0301.mesh", "Mesh"}})},
                          {"caf\u00e9.mesh", ""},
