@@ -253,6 +253,14 @@ class Defaults(ProjectTest):
         self.assertEqual(self.texture("fog.png").format, "bc1 srgb")
         self.assertEqual(self.texture("widened.png").levels, [b"\x12" * 4, b"\x12" * 2])
 
+    def test_a_chroma_key_hides_pixels_of_16_bit_grey_too(self):
+        shades = np.array([[0, 0x8080]], np.uint16)
+        self.write("keyed.png", shades, texture={"chroma_key": {"enabled": True, "r": 0, "g": 0, "b": 0}})
+        self.write("magenta.png", shades, texture={"chroma_key": {"enabled": True}})
+        self.build("desktop")
+        self.assert_pixels(self.texture("keyed.png").pixels(), [[(0, 0, 0, 0), (128, 128, 128, 255)]])
+        self.assertEqual(self.texture("magenta.png").format, "r16")
+
     def test_a_name_alone_does_not_make_color_into_data(self):
         formats = {"walk_n.png": "bc1 srgb", "button_normal.png": "bc1 srgb", "sheet_metal.png": "bc1 srgb"}
         formats |= {"Box_metallicRoughness.png": "bc1", "BRICK_ORM_2K.PNG": "bc1"}

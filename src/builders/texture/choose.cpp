@@ -46,6 +46,9 @@ bool StaysLossless(TextureUsage usage, const Image& image, ImageTraits traits) {
 
 bool KeepsSixteenBits(const TextureSettings& settings) {
   if (settings.format) return settings.format == PixelFormat::kR16;
+  // R16 has no alpha for the pixels that a grey key would hide.
+  if (const auto key = settings.chroma_key; key && Red(*key) == Green(*key) && Green(*key) == Blue(*key))
+    return false;
   return settings.compress != true && settings.usage.value_or(TextureUsage::kData) == TextureUsage::kData;
 }
 
