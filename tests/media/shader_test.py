@@ -150,6 +150,10 @@ class ShaderTest(ToolTest):
         self.write("a.frag", fragment(before="layout(binding = 0) uniform highp sampler2D image;"))
         self.assert_reports("warning", {"a.frag": 'e.g.: "precision mediump int;'})
 
+    def test_an_error_names_the_extensions_that_would_mend_it(self):
+        self.write("a.geom", "#version 310 es\nlayout(points) in;\nvoid main() {}\n")
+        self.assert_reports("error", {"a.geom": "include: GL_EXT_geometry_shader GL_OES_geometry_shader"})
+
     def test_glsl_for_opengl_is_copied_with_a_warning_and_its_includes(self):
         self.write("old.vp", '#version 120\n#include "p.h"\nvoid main() { gl_Position = p; }\n')
         self.write("p.h", "attribute vec4 p;\n")

@@ -109,7 +109,8 @@ Message ParseLogEntry(std::string_view entry, const Files& files) {
 void ParseLog(std::string_view log, const Files& files, Compiled& compiled) {
   while (!log.empty()) {
     std::string line(sdk::TakeLine(log));
-    while (log.starts_with(' ')) line.append(" ").append(sdk::TakeLine(log));  // A message goes on, indented.
+    // A message goes on indented, or with the name of an extension on each line.
+    while (log.starts_with(' ') || log.starts_with("GL_")) line.append(" ").append(sdk::TakeLine(log));
     const bool is_warning = line.starts_with("WARNING: ");
     if (!is_warning && !line.starts_with("ERROR: ")) continue;
     Message message = ParseLogEntry(std::string_view(line).substr(line.find(' ') + 1), files);
