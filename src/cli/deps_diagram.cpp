@@ -58,40 +58,42 @@ void AddArrows(const Subgraph& subgraph, std::string_view arrow, Printout& out) 
   });
 }
 
+struct BoxSyntax {
+  void (*append_text)(std::string_view label, std::string& text);
+  std::string_view opening;
+  std::string_view line_break;
+  // How the line ends.
+  std::string_view faulty;
+  std::string_view left_out;
+  std::string_view plain;
+};
+
+void AddBoxes(const Answer& answer, const BoxSyntax& syntax, Printout& out) {
+  const auto append = [&](size_t i, std::string& text) {
+    const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
+    AppendNumber(text += "  n", i);
+    syntax.append_text(DiagramName(vertex.name), text += syntax.opening);
+    syntax.append_text(Caption(vertex), text += syntax.line_break);
+    text += vertex.state == View::State::kMissing || vertex.failed ? syntax.faulty
+            : vertex.state != View::State::kShips                  ? syntax.left_out
+                                                                   : syntax.plain;
+  };
+  out.AddEach(answer.subgraph.members.size(), append, Printout::PrefetchingMembers(answer));
+}
+
 }  // namespace
 
 void WriteDepsDot(const Answer& answer, Printout& out) {
   out.Add("digraph assets {\n  rankdir=LR\n  node [shape=box, fontname=\"sans-serif\", fontsize=10]\n");
-  out.AddEach(
-      answer.subgraph.members.size(),
-      [&](size_t i, std::string& text) {
-        const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
-        text.append("  n").append(std::to_string(i)).append(" [label=\"");
-        AppendDotText(DiagramName(vertex.name), text);
-        AppendDotText(Caption(vertex), text += "\\n");
-        text += vertex.state == View::State::kMissing || vertex.failed ? "\", color=red]\n"
-                : vertex.state != View::State::kShips                  ? "\", style=dashed]\n"
-                                                                       : "\"]\n";
-      },
-      Printout::PrefetchingMembers(answer));
+  AddBoxes(answer, {AppendDotText, " [label=\"", "\\n", "\", color=red]\n", "\", style=dashed]\n", "\"]\n"},
+           out);
   AddArrows(answer.subgraph, " -> n", out);
   out.Add("}\n");
 }
 
 void WriteDepsMermaid(const Answer& answer, Printout& out) {
   out.Add("flowchart LR\n  classDef fault stroke:red\n  classDef absent stroke-dasharray:4\n");
-  out.AddEach(
-      answer.subgraph.members.size(),
-      [&](size_t i, std::string& text) {
-        const View::Vertex vertex = answer.view[answer.subgraph.members[i].vertex];
-        text.append("  n").append(std::to_string(i)).append("[\"");
-        AppendMermaidText(DiagramName(vertex.name), text);
-        AppendMermaidText(Caption(vertex), text += "<br>");
-        text += vertex.state == View::State::kMissing || vertex.failed ? "\"]:::fault\n"
-                : vertex.state != View::State::kShips                  ? "\"]:::absent\n"
-                                                                       : "\"]\n";
-      },
-      Printout::PrefetchingMembers(answer));
+  AddBoxes(answer, {AppendMermaidText, "[\"", "<br>", "\"]:::fault\n", "\"]:::absent\n", "\"]\n"}, out);
   AddArrows(answer.subgraph, " --> n", out);
 }
 
