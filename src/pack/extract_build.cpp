@@ -91,6 +91,7 @@ Extraction ExtractBuild(const BuildReader& build, const ExtractRequest& request,
     });
     if (!request.force) RefuseToReplaceForeign(files, request.folder);
   }
+  if (request.before_writing) request.before_writing();
 
   Extraction result;
   result.faults.resize(files.size());

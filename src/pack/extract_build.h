@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct ExtractRequest {
   bool by_guid =
       false;  // Names each file by its GUID, and adds the table that AssetManager's editor mode reads.
   bool force = false;  // Replaces files that an extraction did not write, or that were edited since.
+  std::function<void()> before_writing{};  // Called when the folder exists and nothing has been refused.
 };
 
 struct Extraction {

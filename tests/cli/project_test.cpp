@@ -152,7 +152,7 @@ TEST_CASE("A secret does not reach a product through a file that reads it") {
 }
 
 TEST_CASE("What assetc's commands write among the sources does not ship") {
-  const SourceTree tree({{"a.txt", "a"}, {"mixed/b.txt", "b"}});
+  const SourceTree tree({{"a.txt", "a"}, {"mixed/b.txt", "b"}, {"loose/.gitkeep", ""}});
   tree.Build({"-o", "old"});
   tree.Put("a.txt", "newer");
   tree.Build();
@@ -168,9 +168,20 @@ TEST_CASE("What assetc's commands write among the sources does not ship") {
   CHECK(tree.Messages().empty());
   CHECK(tree.Shipped() == Paths{"a.txt", "mixed/b.txt"});
 
-  REQUIRE(tree.Assetc({"extract", "build/generic", "assets/mixed"}).code == 0);
+  const Outcome refused = tree.Assetc({"extract", "build/generic", "assets/mixed"});
+  CHECK(refused.code == 1);
+  CHECK_CONTAINS(refused.err, "has sources in 'assets/mixed'");
+  CHECK(tree.Tree("assets/mixed").size() == 1);
+  tree.Write("assetc.toml", "ignore = ['raw']");
+  CHECK(tree.Assetc({"extract", "old/generic", "assets"}).code == 1);
+  for (const std::string folder : {"assets/raw", "beside"}) {
+    tree.Write(folder + "/notes.txt", "notes");
+    CHECK(tree.Assetc({"extract", "build/generic", folder}).code == 0);
+  }
+
+  REQUIRE(tree.Assetc({"extract", "build/generic", "assets/mixed", "--force"}).code == 0);
   tree.Build();
-  CHECK(tree.Assets().contains("mixed/b.txt"));
+  CHECK(tree.Shipped() == Paths{"a.txt", "mixed/a.txt", "mixed/b.txt", "mixed/mixed/b.txt"});
 }
 
 TEST_CASE("A rule or a command that matches no source is a warning") {
