@@ -85,3 +85,11 @@ add_dependencies(assetc_test_support assetc_probe)
 target_compile_definitions(assetc_test_support INTERFACE
   "ASSETC_PROBE=\"$<TARGET_FILE:assetc_probe>\"" "ASSETC_CXX=\"${CMAKE_CXX_COMPILER}\"")
 add_subdirectory(sharing)
+
+# The wrapper under which cli/commands_test.cpp runs assetc.
+add_executable(assetc_forbid_call fault/forbid_call.cpp)
+target_include_directories(assetc_forbid_call PRIVATE ${SECCOMP_INCLUDE_DIRS})
+target_link_libraries(assetc_forbid_call PRIVATE assetc_base)
+add_dependencies(assetc_test_support assetc_forbid_call)
+set_property(SOURCE cli/commands_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  "ASSETC_FORBID_CALL=\"$<TARGET_FILE:assetc_forbid_call>\"")

@@ -169,6 +169,10 @@ class ProcessGroup {
 ProcessEnd RunProcess(ProcessRequest request) {
   // If whoever started this process ignores that signal, the kernel would discard the exit code.
   (void)std::signal(SIGCHLD, SIG_DFL);
+  if (request.observer && Tracer::IsFatal()) {
+    request.observer({Access::Kind::kUnseen, "cannot be traced here (a seccomp filter forbids it)"});
+    request.observer = nullptr;
+  }
   return ProcessGroup(request).Run(request);
 }
 

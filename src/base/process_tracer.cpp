@@ -32,6 +32,24 @@ int ReceiveNumber(const File& socket) {
 
 }  // namespace
 
+bool Tracer::IsFatal() {
+  static const bool kFatal = [] {
+    if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER) return false;
+    // Not vfork: a kernel before 5.16 would kill all that shares the child's memory.
+    const pid_t pid = fork();
+    if (pid == 0) {
+      prctl(PR_SET_DUMPABLE, 0);
+      ptrace(PTRACE_SEIZE, getpid(), nullptr, nullptr);
+      syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, nullptr);
+      _exit(0);
+    }
+    int status = 0;
+    while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
+  }();
+  return kFatal;
+}
+
 Tracer::Tracer(const AccessObserver& observer) : observer_(observer) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) throw SystemError("trace", "a tool");

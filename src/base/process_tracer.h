@@ -17,6 +17,9 @@ namespace assetc::tool {
 
 class Tracer {
  public:
+  // Whether a seccomp filter on this process answers an attempt to trace by killing, as systemd's do.
+  static bool IsFatal();
+
   // The observer is called on a thread of this object's. Where the kernel refuses, the child runs untraced,
   // and the observer gets one kUnseen.
   explicit Tracer(const AccessObserver& observer);
