@@ -163,9 +163,13 @@ class StoppedCall {
         return Tell(Kind::kReplace, TakePath(at));
       case Effect::kUpdate:
         return Tell(Kind::kUpdate, TakePath(at));
-      case Effect::kLink:
-        Tell(Kind::kRead, TakePath(at));
+      case Effect::kLink: {
+        // The file gets a new stamp, and can be written by its other name.
+        const std::string from = TakePath(at);
+        Tell(Kind::kRead, from);
+        Tell(Kind::kUpdate, from);
         return Create(TakePath(at));
+      }
       case Effect::kMove:
       case Effect::kMoveUnlessTold: {
         const std::string from = TakePath(at);

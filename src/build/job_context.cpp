@@ -114,14 +114,15 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
   std::string SourceFile() override {
     Observe(Question::kSourceFile, "");
     std::string file = world_.inputs.sources.Shown(world_.inputs.sources[source_]);
-    reads_.Exclude(file);
+    reads_.SetSource(file);
     return file;
   }
 
   bool UseFile(std::string_view file) override {
-    if (std::ranges::any_of(folders_, [&](const std::string& own) { return IsWithin(file, own); }))
-      return true;
-    const std::string subject = PortablePath(world_.workspace.project, file);
+    std::string path(file);
+    if (path.starts_with('/')) path = reads_.PastOwnPlaces(path, true);
+    if (reads_.IsScratch(path)) return true;
+    const std::string subject = PortablePath(world_.workspace.project, path);
     Observe(Question::kProjectFile, subject);
     return !world_.inputs.outside.Ask(Question::kProjectFile, subject).file.empty();
   }
@@ -135,7 +136,7 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
     if (output_folder_.empty()) {
       output_folder_ = Guarded([&] { return stable_folder_.emplace(key_).Path(); });
       if (output_folder_.empty()) output_folder_ = NewFolder();
-      reads_.Exclude(output_folder_);
+      reads_.SetOutputFolder(output_folder_);
     }
     return output_folder_;
   }

@@ -9,6 +9,7 @@
 #include <random>
 
 #include "base/error.h"
+#include "build/program_run.h"
 #include "build/source_reader.h"
 #include "project/not_sources.h"
 #include "project/project_files.h"
@@ -19,7 +20,9 @@ namespace {
 // Programs resolve links, and look for further files beside what they find.
 std::string PortableTarget(const Project& project, const std::string& path) {
   std::error_code dangles;
-  return PortablePath(project, std::filesystem::canonical(path, dangles).native());
+  std::string target = std::filesystem::canonical(path, dangles);
+  if (dangles) target = std::filesystem::read_symlink(path, dangles);
+  return PortablePath(project, target);
 }
 
 Outside::Fact FactOfPath(const Project& project, std::string path) {
@@ -37,7 +40,8 @@ bool IsPassing(const Project& project, const std::string& path) {
   const std::string_view name = FileNameOf(path);
   return name == ".git" || name == ".assetc" || name == "__pycache__" || name == ".DS_Store" ||
          name.starts_with(".#") || (name.starts_with('.') && IsLitter(name.substr(1))) ||
-         IsWithin(project.output, path) || IsWithin(project.cache, path) || project.trace == path;
+         IsWithin(project.output, path) || IsWithin(project.cache, path) || project.trace == path ||
+         path.starts_with(StableFolder::kPrefix);
 }
 
 Outside::Fact FactOfNames(const Project& project, const std::string& folder) {

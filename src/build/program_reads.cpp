@@ -31,6 +31,8 @@ bool DescribesMachine(std::string_view path) {
                                           "/run/systemd",
                                           "/var/lib/sss",
                                           "/usr/lib/locale/locale-archive"};
+  // Each Java process has a file there, and looks at those of the others, whatever TMPDIR says.
+  if (path.starts_with("/tmp/hsperfdata_")) return true;
   return !IsWithin(path, "/dev/shm") &&
          std::ranges::any_of(kPlaces, [&](std::string_view place) { return IsWithin(path, place); });
 }
@@ -50,44 +52,71 @@ bool IsInFolderOfPath(std::string_view file) {
 
 }  // namespace
 
-void ProgramReads::Exclude(const std::string& path) { excluded_.push_back(InProject(project_, path)); }
+void ProgramReads::SetSource(const std::string& path) { source_ = InProject(project_, path); }
+
+bool ProgramReads::IsScratch(std::string_view path) const {
+  return IsWithin(path, cache_) || (!output_folder_.empty() && IsWithin(path, output_folder_));
+}
+
+std::string ProgramReads::PastOwnPlaces(std::string path, bool follow_last) const {
+  constexpr int kMaxLinks = 40;  // As in the kernel.
+  std::string reached;
+  bool entered = false;
+  std::error_code error;
+  for (int links = 0; !path.empty();) {
+    const std::string part = path.substr(0, path.find('/', 1));
+    path.erase(0, part.size());
+    if (part == "/" || part == "/.") continue;
+    if (part == "/.." && entered && !reached.ends_with(part) &&
+        std::filesystem::is_directory(std::filesystem::symlink_status(reached, error))) {
+      reached.resize(reached.rfind('/'));
+      continue;
+    }
+    reached += part;
+    if (!IsScratch(reached) && !replaced_.contains(reached)) continue;
+    entered = true;
+    const std::string target = std::filesystem::read_symlink(reached, error);
+    if (target.empty() || (path.empty() && !follow_last) || ++links > kMaxLinks) continue;
+    reached.resize(target.starts_with('/') ? 0 : reached.size() - part.size());
+    path.insert(0, "/" + target);
+  }
+  return reached.empty() ? "/" : reached;
+}
 
 bool ProgramReads::IsExcluded(std::string_view path) const {
-  return DescribesMachine(path) || IsBytecodeCache(path) || IsWithin(path, cache_) ||
-         std::ranges::any_of(excluded_, [&](const std::string& own) { return IsWithin(path, own); });
+  return DescribesMachine(path) || IsBytecodeCache(path) || IsScratch(path) || path == source_;
 }
 
 void ProgramReads::See(const Access& access) {
   using Kind = Access::Kind;
   if (access.kind == Kind::kUnseen) return NoteUnseen(access.path);
   if (access.kind == Kind::kListen) listens_ = true;
-  if (access.kind == Kind::kListen || IsExcluded(access.path)) return;
-  if (access.kind == Kind::kConnect) return Connect(access.path);
+  if (access.kind == Kind::kConnect && access.path.empty() && !listens_) NoteUnseen("talks to a server");
+  if (access.path.empty()) return;
+  const bool writes = access.kind == Kind::kReplace || access.kind == Kind::kUpdate;
+  // Removing or renaming a link leaves its target alone.
+  const std::string path = PastOwnPlaces(access.path, !writes);
+  if (IsExcluded(path)) return;
+  if (access.kind == Kind::kConnect) return Connect(path);
 
-  const std::string subject = PortablePath(project_, access.path);
+  const std::string subject = PortablePath(project_, path);
   if (access.kind == Kind::kList) return Note(Question::kProjectFolder, subject, true);
-  if (access.kind == Kind::kReplace) replaced_.insert(subject);
-  if (access.kind == Kind::kReplace || access.kind == Kind::kUpdate) {
+  if (access.kind == Kind::kReplace) replaced_.insert(path);
+  if (writes) {
     written_.insert(subject);
     return;
   }
   // Resolving a path passes through the folders above, which each checkout has under other names.
-  if (replaced_.contains(subject) || IsWithin(project_.folder, access.path) || IsWithin(cache_, access.path))
-    return;
+  if (replaced_.contains(path) || IsWithin(project_.folder, path) || IsWithin(cache_, path)) return;
   Note(Question::kProjectFile, subject, access.kind == Kind::kRead);
   // The next build may have another PATH to search.
-  if (IsInFolderOfPath(access.path)) Note(Question::kProgram, std::string(FileNameOf(access.path)), false);
+  if (IsInFolderOfPath(path)) Note(Question::kProgram, std::string(FileNameOf(path)), false);
 }
 
 // A server that the job did not start, such as Docker's, reads files for it where nobody watches.
 void ProgramReads::Connect(const std::string& socket) {
-  if (socket.empty()) {
-    if (!listens_) NoteUnseen("talks to a server");
-    return;
-  }
-  const std::string subject = PortablePath(project_, socket);
-  if (std::error_code absent; !replaced_.contains(subject) && std::filesystem::is_socket(socket, absent))
-    NoteUnseen(fmt::format("talks to the server at '{}'", subject));
+  if (std::error_code absent; !replaced_.contains(socket) && std::filesystem::is_socket(socket, absent))
+    NoteUnseen(fmt::format("talks to the server at '{}'", PortablePath(project_, socket)));
 }
 
 void ProgramReads::Note(Question question, const std::string& subject, bool read) {

@@ -24,8 +24,14 @@ class ProgramReads {
   ProgramReads(const Project& project, Outside& outside, const std::string& cache)
       : project_(project), outside_(outside), cache_(cache) {}
 
-  // Leaves out a file that the job's key covers, or a folder of the job's own.
-  void Exclude(const std::string& path);
+  // Leaves out the file that the job's key covers.
+  void SetSource(const std::string& path);
+  void SetOutputFolder(const std::string& folder) { output_folder_ = folder; }
+  // The cache and the output folder.
+  bool IsScratch(std::string_view path) const;
+  // Where an absolute path leads once it has left the job's own folders and links, which do not outlast it.
+  // Other links stay, since they may lead elsewhere next time.
+  std::string PastOwnPlaces(std::string path, bool follow_last) const;
   // Looks at the path while the program waits, so the answer is the one that the program gets.
   void See(const Access& access);
   // For when the programs have ended.
@@ -46,10 +52,11 @@ class ProgramReads {
   const Project& project_;
   Outside& outside_;
   const std::string& cache_;
-  std::vector<std::string> excluded_;
+  std::string source_;
+  std::string output_folder_;
   std::map<Outside::Key, Seen> seen_;
   std::set<std::string> written_;
-  std::set<std::string> replaced_;  // From then on they hold only what the job put there.
+  std::set<std::string> replaced_;  // Absolute. From then on they hold only what the job put there.
   bool listens_ = false;
   std::string unseen_;
 };

@@ -69,7 +69,7 @@ std::string DescribeEnd(const ProcessEnd& end, const sdk::Program& program) {
 }  // namespace
 
 StableFolder::StableFolder(const Hash& key) {
-  const std::string path = "/tmp/assetc-job-" + key.Hex();
+  const std::string path = std::string(kPrefix) + key.Hex();
   while (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) {
     lock_ = File(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), path);
     if (lock_.Descriptor() < 0 && errno == ENOENT) continue;
@@ -114,6 +114,7 @@ sdk::ProgramResult RunProgram(const sdk::Program& program, const Project& projec
                                 err, std::chrono::seconds(program.timeout_seconds), std::move(observer)}),
                     program);
   } catch (const SystemError& error) {
+    result.output_file.clear();
     result.failure = fmt::format("cannot be run: {}", std::generic_category().message(error.Code()));
     if (error.Code() == ENOENT && StampOf(InProject(project, path))) {
       result.failure += "; check the interpreter in its #! line, and that the line does not end in CRLF";

@@ -16,6 +16,8 @@ namespace assetc::tool {
 // into it. Another assetc that wants the same one waits its turn.
 class StableFolder {
  public:
+  static constexpr std::string_view kPrefix = "/tmp/assetc-job-";
+
   explicit StableFolder(const Hash& key);
   StableFolder(const StableFolder&) = delete;
   StableFolder& operator=(const StableFolder&) = delete;
@@ -29,7 +31,8 @@ class StableFolder {
   File lock_;
 };
 
-// `scratch` is an empty folder for its home, its temporary files and what it prints.
+// `scratch` is an empty folder for its home, its temporary files and what it prints. A program that
+// cannot start has no output file.
 sdk::ProgramResult RunProgram(const sdk::Program& program, const Project& project, const std::string& scratch,
                               AccessObserver observer);
 

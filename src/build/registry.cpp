@@ -84,7 +84,9 @@ void Registry::AddCommand(const CommandConfig& command) {
                                     command.inputs,
                                     command.type,
                                     command.extension,
-                                    command.memory_bytes}),
+                                    command.memory_bytes,
+                                    "/" + std::string(kConfigName),
+                                    command.position}),
       nullptr);
   entries_.back().command = &command;
 }

@@ -1,4 +1,6 @@
 // [[commands]], with real programs.
+#include <unistd.h>
+
 #include <csignal>
 #include <fstream>
 
@@ -140,7 +142,7 @@ TEST_CASE("the key covers each program that the PATH leads to, and not the PATH"
   const auto path = [&](const char* first, const char* second) {
     return Args{"PATH=" + project.Path(first) + ":" + project.Path(second) + ":/usr/bin:/bin"};
   };
-  if (direct) CHECK_CONTAINS(project.Messages(), "a.in:0:0: error: 'convert-it' is not on the PATH");
+  if (direct) CHECK_CONTAINS(project.Messages(), "error: 'convert-it' is not on the PATH");
   project.Settle(path("empty", "one"));
   CHECK(project.Ran({}, path("one", "two")).empty());
   CHECK(project.Reasons({}, path("two", "one")).at("a.in") == "the program 'convert-it' changed");
@@ -156,6 +158,51 @@ TEST_CASE("what a tool writes for itself is no input, until it is read in a late
   for (const char* file : {"log", "side", "copy"}) CHECK(project.ReasonAfter(file, "x").empty());
   CHECK(project.ReasonAfter("defaults", "2") == "'defaults' changed");
   CHECK(project.Product("a.in") == "2");
+}
+
+TEST_CASE("the key covers a file that a tool reaches through a link or a folder of its own") {
+  const std::string script = GENERATE("ln -s $PWD/data $TMPDIR/d; cat $TMPDIR/d/x >$2",
+                                      "ln -s $PWD/data/x $2.a; ln -s a.in.a $2.b; cat $2.b >$2",
+                                      "ln -s $PWD/data/x $2", "ln -s data/x l$$; cat l$$ >$2; rm l$$",
+                                      "d=$(mktemp -d ./XXXXXX); ln -s ../data $d/l; cat $d/l/x >$2; rm -r $d",
+                                      "cd $TMPDIR; cat ../../../../../data/x >$2",
+                                      "sleep 0.02; ln data/x $TMPDIR/x; cat $TMPDIR/x >$2",
+                                      "ln -s loop $TMPDIR/loop; cat $TMPDIR/loop data/x >$2 2>&-; true");
+  CAPTURE(script);
+  const ToolProject project(script);
+  project.Write("data/x", "1");
+  CHECK(project.Messages().empty());
+  CHECK(project.ReasonAfter("data/x", "2") == "'data/x' changed");
+  CHECK(project.Product("a.in") == "2");
+}
+
+TEST_CASE("the key covers the text of a link that leads nowhere") {
+  const ToolProject project("readlink link >$2");
+  project.Run({"ln", "-s", "one", "link"});
+  project.Settle();
+  project.Run({"ln", "-sfn", "two", "link"});
+  project.Build();
+  CHECK(project.Product("a.in") == "two\n");
+}
+
+TEST_CASE("what Java processes keep in /tmp is no input") {
+  const ToolProject project("cat $(cat name) $1 >$2 2>&-; true");
+  const std::string folder = "/tmp/hsperfdata_assetc-test-" + std::to_string(getpid());
+  project.Write("name", folder + "/1");
+  project.Settle();
+  project.Run({"sh", "-c", "mkdir $0 && echo >$0/1", folder});
+  CHECK(project.Ran().empty());
+  project.Run({"rm", "-r", folder});
+}
+
+TEST_CASE("a program that cannot start is one error, at its command") {
+  const ToolProject project("");
+  project.Put("b.in", "b");
+  project.Write("assetc.toml", "\n[[commands]]\nmatch = '*.in'\nrun = ['no-such-tool', '{input}']");
+  CHECK(project.Messages() == "assetc.toml:3:9: error: 'no-such-tool' is not on the PATH\n");
+  CHECK(Int(project.Assetc({"build", "--json"}).Json()["jobs"]["failed"]) == 2);
+  project.Write("assetc.toml", "[[commands]]\nmatch = '*.in'\nrun = ['./gone', '{input}']");
+  CHECK(project.Messages() == "assetc.toml:2:9: error: './gone' cannot be run: No such file or directory\n");
 }
 
 TEST_CASE("deps does not call a source unused that a tool has read") {
@@ -208,6 +255,10 @@ TEST_CASE("a job whose reads cannot all be known is never reused or shared, and 
   SECTION("the kernel refuses, as it does under another tracer") {
     command.insert(command.begin(), {"strace", "-fqq", "-o/dev/null", "--seccomp-bpf", "-etrace=reboot"});
     cause = "cannot be traced here (ptrace: Operation not permitted)";
+  }
+  SECTION("a seccomp filter kills whoever tries") {
+    command.insert(command.begin(), {ASSETC_FORBID_CALL, GENERATE("ptrace", "seccomp")});
+    cause = "cannot be traced here (a seccomp filter forbids it)";
   }
   SECTION("it changes a file that it has read") {
     project.Write("tool.sh", "cat $1 part >$2; echo >>part");

@@ -43,11 +43,18 @@ class Invocation {
     for (std::string& argument : program.arguments) argument = Expand(argument);
     if (Has("{output}") || Has("{output_dir}")) std::filesystem::create_directory(folder_ + "/out");
     const sdk::ProgramResult result = context_.Run(program);
+    if (result.output_file.empty()) {
+      // No source is at fault, and at the entry a thousand jobs say it once.
+      return context_.Report(sdk::Severity::kError, command_.position,
+                             fmt::format("'{}' {}", program.arguments[0], result.failure), command_.config);
+    }
     ReportToolOutput(result, program.arguments[0], input_, context_);
     if (!result.failure.empty()) return;
     if (Has("{depfile}")) UseDepfile();
     const auto write = [&](std::string_view piece) { context_.Write("", piece); };
-    if (!StreamToolFile(ProductFile(result), write)) Fail("did not write {output}");
+    const std::string product = ProductFile(result);
+    context_.UseFile(product);  // It may be a link to a file that the tool never opened.
+    if (!StreamToolFile(product, write)) Fail("did not write {output}");
   }
 
  private:

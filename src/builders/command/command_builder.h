@@ -16,6 +16,8 @@ struct Command {
   std::string type;
   std::string extension;
   uint64_t memory_bytes = 0;
+  std::string config;  // Where the entry stands, as a path for Report.
+  sdk::Position position;
 };
 
 std::unique_ptr<sdk::Builder> MakeCommandBuilder(Command command);
