@@ -42,6 +42,9 @@ Hash ShapeOf(const Record* record) {
   for (const SourceDependencyRecord& dependency : record->source_dependencies) {
     hasher.Add(dependency.target.View()).Add(static_cast<uint64_t>(dependency.by));
   }
+  for (const Observation& observation : record->observations) {
+    if (observation.question == Question::kPlatform) hasher.Add(observation.subject.View());
+  }
   return hasher.Finish();
 }
 

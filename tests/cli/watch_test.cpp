@@ -61,6 +61,18 @@ TEST_CASE("--watch keeps the last good build through an error, and builds its fi
   CHECK(tree.Ships("b.txt", "new"));
 }
 
+TEST_CASE("--watch warns of a tag that an edit misspells") {
+  const auto with_tag = [](const std::string& tag) { return R"({"$platforms": {")" + tag + R"(": {}}})"; };
+  const WatchedTree tree({{"a.json", with_tag("handheld")}, {"b.txt", "1"}});
+  tree.Write("assetc.toml", "[platforms.pocket]\npreset = 'mcu'\ntags = ['handheld']");
+  const Child watcher = tree.Watch();
+  REQUIRE(tree.Ships("b.txt", "1"));
+  tree.Put("b.txt", "2");
+  REQUIRE(tree.Ships("b.txt", "2"));
+  tree.Put("a.json", with_tag("handhelt"));
+  CHECK(Says(watcher, "did you mean 'handheld'?"));
+}
+
 TEST_CASE("--watch rebuilds the readers of a file, an ignored one or one behind a link too") {
   const WatchedTree tree(
       {{"base.json", R"({"v": 1})"}, {"child.json", R"({"$extends": "base.json"})"}, {"real/a.txt", "1"}});
