@@ -7,6 +7,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace {
@@ -64,15 +65,15 @@ std::string Text(const msgpack_object& value) {
   return {text.ptr, text.size};
 }
 
-const msgpack_object& Field(const msgpack_object& record, const std::string& key) {
+const msgpack_object& Field(const msgpack_object& record, std::string_view key) {
   const msgpack_object_map& map = As(MSGPACK_OBJECT_MAP, record).map;
   for (const msgpack_object_kv& field : std::span(map.ptr, map.size)) {
     if (Text(field.key) == key) return field.val;
   }
-  throw std::runtime_error("a record has no '" + key + "'");
+  throw std::runtime_error("a record has no '" + std::string(key) + "'");
 }
 
-std::span<const msgpack_object> List(const msgpack_object& record, const std::string& key) {
+std::span<const msgpack_object> List(const msgpack_object& record, std::string_view key) {
   const msgpack_object_array& array = As(MSGPACK_OBJECT_ARRAY, Field(record, key)).array;
   return {array.ptr, array.size};
 }
