@@ -244,8 +244,12 @@ class Defaults(ProjectTest):
         self.write("island.png", heights)
         self.write("fog.png", heights, texture={"usage": "color", "compress": True})
         self.write("widened.png", filled(2, 1, (0x12, 0, 0, 255)), texture={"format": "r16"})
-        for platform in ("mcu", "mobile", "desktop"):
+        self.write("button.png", heights, nine_slice=[1, 1, 1, 1])
+        self.build("mcu")
+        self.assertEqual(self.texture("island.png").format, "rgb565")
+        for platform in ("mobile", "desktop"):
             self.build(platform)
+            self.assertEqual(self.texture("button.png").format, "rgba8 srgb")
             texture = self.texture("island.png")
             self.assertEqual((texture.format, texture.levels[0]), ("r16", heights.astype("<u2").tobytes()))
         halved = np.frombuffer(texture.levels[1], "<u2").reshape(80, 128)

@@ -46,6 +46,7 @@ void AddTexture(Record& record, const std::string& guid, Extent size) {
 std::optional<TextureSettings> ReadSpriteTextureSettings(sdk::Context& context) {
   std::optional<TextureSettings> settings = ReadTextureSettings(context);
   if (settings) {
+    settings->holds_sprites = true;
     settings->compress = settings->compress.value_or(false);
     settings->mips = settings->mips.value_or(false);
   }

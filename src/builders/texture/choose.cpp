@@ -49,7 +49,9 @@ bool KeepsSixteenBits(const TextureSettings& settings) {
   // R16 has no alpha for the pixels that a grey key would hide.
   if (const auto key = settings.chroma_key; key && Red(*key) == Green(*key) && Green(*key) == Blue(*key))
     return false;
-  return settings.compress != true && settings.usage.value_or(TextureUsage::kData) == TextureUsage::kData;
+  // Tools also save plain grey pictures so, and sprites or a microcontroller's images are no terrain.
+  const bool picture = settings.holds_sprites || settings.preset == TexturePreset::kMcu;
+  return settings.compress != true && (settings.usage ? settings.usage == TextureUsage::kData : !picture);
 }
 
 TextureUsage ChooseUsage(const TextureSettings& settings, std::string_view path, const Image& image,

@@ -17,6 +17,7 @@ enum class AstcQuality : uint8_t { kFastest, kFast, kMedium, kThorough };
 struct TextureSettings {
   TexturePreset preset = TexturePreset::kGeneric;
   bool passes_through = false;  // An image file ships as it is.
+  bool holds_sprites = false;
   std::optional<PixelFormat> format;
   std::optional<TextureUsage> usage;
   std::optional<bool> compress;
