@@ -92,7 +92,8 @@ std::optional<Value> ParseJson(std::string_view text, Diagnostics& diagnostics) 
   JsonTreeReader reader;
   std::optional<Value> value;
   simdjson::error_code error = simdjson::EMPTY;
-  if (!text.empty()) {
+  // Newer releases of simdjson would skip a second byte order mark.
+  if (!text.empty() && sdk::WithoutBom(text).size() == text.size()) {
     // Setting up a parser takes longer than a small text does.
     thread_local simdjson::dom::parser kept;
     simdjson::dom::parser own;

@@ -24,6 +24,8 @@ constexpr size_t kJsonPieceBytes = size_t{64} << 10;
 
 // The text must be padded.
 bool ParseWith(simdjson::dom::parser& parser, std::string_view json, simdjson::dom::element& root) {
+  // Newer releases of simdjson would skip a byte order mark that is out of place.
+  if (sdk::WithoutBom(json).size() != json.size()) return false;
   const simdjson::error_code error = parser.parse(json.data(), json.size(), false).get(root);
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   return error == simdjson::SUCCESS;
