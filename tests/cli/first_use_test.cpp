@@ -23,7 +23,7 @@ TEST_CASE("a wrong call exits with 2, and says on stderr what to type instead") 
   const Sandbox box;
   box.Write("assets/a.txt", "a");
   const std::pair<Args, std::string> calls[] = {
-      {{}, "Usage: assetc"},
+      {{}, "assetc [OPTIONS] [COMMAND]"},
       {{"biuld"}, "did you mean 'build'?"},
       {{"version"}, "did you mean '--version'?"},
       {{"help", "biuld"}, "did you mean 'build'?"},
