@@ -86,10 +86,13 @@ size_t CompressZstd(std::span<const char> block, std::span<char> out, const ZSTD
 }
 
 size_t CompressLz4(std::span<const char> block, std::span<char> out, int level) {
-  thread_local const auto state = std::make_unique<LZ4_streamHC_t>();
-  const int size =
-      LZ4_compress_HC_extStateHC(state.get(), block.data(), out.data(), static_cast<int>(block.size()),
-                                 static_cast<int>(out.size()), level);
+  thread_local const std::unique_ptr<LZ4_streamHC_t, int (*)(LZ4_streamHC_t*)> stream(LZ4_createStreamHC(),
+                                                                                      LZ4_freeStreamHC);
+  if (!stream) throw std::bad_alloc();
+  // A stream of one block gives the same bytes as LZ4_compress_HC, which clears 256 KiB of tables each time.
+  LZ4_resetStreamHC_fast(stream.get(), level);
+  const int size = LZ4_compress_HC_continue(stream.get(), block.data(), out.data(),
+                                            static_cast<int>(block.size()), static_cast<int>(out.size()));
   return size > 0 ? static_cast<size_t>(size) : block.size();
 }
 
@@ -101,6 +104,7 @@ BlockEncoder::BlockEncoder(const PackSettings& settings, std::string_view dictio
   // With two slots for each byte, few of the dictionary's matches are lost to collisions.
   ZSTD_compressionParameters search = ZSTD_getCParams(kZstdLevel, 0, dictionary.size());
   search.hashLog = search.chainLog = static_cast<unsigned>(std::bit_width(dictionary.size() - 1)) + 1;
+  // By reference, a frame could depend on whether its block lies next to the dictionary in memory.
   dictionary_.reset(ZSTD_createCDict_advanced(dictionary.data(), dictionary.size(), ZSTD_dlm_byCopy,
                                               ZSTD_dct_auto, search, ZSTD_customMem{}));
   if (!dictionary_) throw std::bad_alloc();

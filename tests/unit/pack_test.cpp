@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "base/error.h"
+#include "pack/block_encoder.h"
 #include "pack/pack_name.h"
 #include "pack/plan.h"
 #include "support/catch.h"
@@ -132,6 +134,30 @@ TEST_CASE("the codecs' own libraries decode the stored bytes") {
     LZ4_decompress_safe(&pack[entry.offset], decoded.data(), int(entry.stored), int(entry.size));
   }
   CHECK(decoded == asset.bytes);
+}
+
+TEST_CASE("a block's stored bytes depend neither on its address nor on what its thread encoded before") {
+  const tool::PackSettings settings =
+      GENERATE(tool::PackSettings{Codec::kZstd}, tool::PackSettings{Codec::kLz4},
+               tool::PackSettings{Codec::kLz4, true});
+  std::mt19937_64 random(8);
+  const tool::BlockEncoder encoder(settings, RandomText(random, 8000));
+  const auto encode = [&](const std::string& bytes, size_t shift, bool whole_asset) {
+    std::string buffer = std::string(shift, '.') + bytes;
+    return buffer.substr(shift, encoder.Encode(std::span(buffer).subspan(shift), whole_asset));
+  };
+  for (size_t step = 0; step < 100; ++step) {
+    const size_t size =
+        std::min<size_t>(1 + random() % (size_t{2} << step % 19), tool::BlockSizeOf(settings));
+    std::string bytes;
+    while (bytes.size() < size) bytes += RandomText(random, random() % 300) + std::string(random() % 40, '0');
+    bytes.resize(size);
+    const bool whole_asset = random() % 3 != 0;
+    std::string fresh;
+    std::thread([&] { fresh = encode(bytes, 0, whole_asset); }).join();
+    CAPTURE(step, size);
+    REQUIRE((encode(bytes, step, whole_asset) == fresh));
+  }
 }
 
 TEST_CASE("noise gets no dictionary, but noise that repeats or leaves a bit unused is compressed") {
