@@ -122,6 +122,8 @@ Status Log(Status cause, std::string_view action, std::string_view subject, std:
 
 // ---- Keys and paths
 
+using detail::TextOf;
+
 struct GuidHash {
   size_t operator()(const Guid& guid) const noexcept {
     return static_cast<size_t>(format::GuidKey(guid) >> 32);
@@ -135,12 +137,6 @@ using GuidMap = std::unordered_map<Guid, Value, GuidHash>;
 Guid KeyOf(std::string_view text) {
   Guid guid;
   return ParseGuid(text, &guid) ? guid : SubAssetGuid({}, text);
-}
-
-std::string TextOf(const Guid& guid) {
-  char text[37];
-  FormatGuid(guid, text);
-  return text;
 }
 
 std::string_view OrEmpty(const char* text) { return text != nullptr ? text : ""; }
@@ -771,6 +767,20 @@ struct AssetManager::State {
     return mounts.IsTop(*place) && table.Empty() ? packed : Find(Guid(place->entry.guid), type, place);
   }
 
+  // What the log adds to the cause of a failed search for `text`.
+  std::string Explain(Status cause, std::string_view text) const {
+    if (!manager.ready_) return "no build is mounted";
+    if (cause != Status::kWrongType) return "";
+    Place place;
+    const Status untyped = Find(text, "", &place);
+    if (untyped == Status::kAmbiguous) return "several assets of other types have that name";
+    if (untyped != Status::kOk) return "";
+    if (place.mount == nullptr) return "its type is " + table.Find(place.entry.guid)->type;
+    std::string detail;
+    place.Describe([&](const Description& asset) { detail.append("its type is ").append(asset.type); });
+    return detail;
+  }
+
   std::string VirtualPath(const Guid& guid) const {
     return std::string(kVirtualPrefix) + std::to_string(serial) + '/' + TextOf(guid) + '/';
   }
@@ -1153,7 +1163,7 @@ void* AssetManager::LoadAs(const char* path, const char* type_name, bool cache, 
   request.guid = KeyOf(request.subject);
   const Loaded* const cached = found == Status::kNotFound ? state_->FindCached(request) : nullptr;
   if (cached != nullptr) return state_->LoadWith(request, 0, [] { return nullptr; });
-  return state_->Fail(found, request, ready_ ? "" : "no build is mounted");
+  return state_->Fail(found, request, state_->Explain(found, request.subject));
 }
 
 void* AssetManager::LoadByGuidAndType(const std::string& guid, const char* type_name, bool cache) {
@@ -1170,9 +1180,11 @@ void* AssetManager::LoadFromMemory(const std::string& guid, const char* type_nam
 }
 
 Status AssetManager::Preload(const char* path, const char* type_name) {
+  const std::string_view subject = OrEmpty(path);
   Place root;
-  const Status found = state_->Find(OrEmpty(path), OrEmpty(type_name), &root);
-  return state_->status = found == Status::kOk ? state_->Preload(root) : Log(found, "preload", OrEmpty(path));
+  const Status found = state_->Find(subject, OrEmpty(type_name), &root);
+  if (found == Status::kOk) return state_->status = state_->Preload(root);
+  return state_->status = Log(found, "preload", subject, state_->Explain(found, subject));
 }
 
 bool AssetManager::InLoader() const { return state_->running != nullptr; }

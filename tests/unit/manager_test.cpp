@@ -129,6 +129,24 @@ TEST_CASE_METHOD(Game,
   CHECK(log.empty());
 }
 
+TEST_CASE_METHOD(Game, "a load as the wrong type names the asset's own type") {
+  if (GENERATE(true, false)) {
+    Mount();
+  } else {
+    tool::ThreadPool pool(1);
+    tool::ExtractBuild(tool::BuildReader(Publish()), {box.Path("loose"), true}, pool);
+    REQUIRE(manager.LoadGuidTable(box.Path("loose/guid_table.json")));
+  }
+  for (const std::string& asked : Args{"levels/one", "levels/one.level", Id(3)}) {
+    CHECK(TextOf(asked.c_str()) == "wrong type");
+    CHECK(log.back() == "cannot load the Text '" + asked + "': wrong type (its type is Level)");
+  }
+  CHECK(manager.Preload("levels/one", "Text") == Status::kWrongType);
+  CHECK(log.back() == "cannot preload 'levels/one': wrong type (its type is Level)");
+  CHECK(manager.Load<Level>("texts/a") == nullptr);
+  CHECK_CONTAINS(log.back(), "wrong type (several assets of other types have that name)");
+}
+
 TEST_CASE_METHOD(Game, "each failure has a named cause and one line in the log") {
   project.assets[5] = {"texts/b.md", "other", "Text"};
   project.assets[6] = {"odd", "", "Odd"};
