@@ -12,6 +12,9 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#if XXH_VERSION_NUMBER < 800
+#error "The assetc runtime needs xxHash 0.8 or later. Earlier releases compute other checksums."
+#endif
 
 #if ASSETC_ZSTD
 #define ZSTD_STATIC_LINKING_ONLY  // For contexts in memory that zstd does not allocate.
@@ -645,6 +648,20 @@ struct Archive::Impl {
     return source->file != nullptr || a.table_.read != nullptr ? Status::kOk : Status::kIoError;
   }
 
+  // Whether `base` is the build that the patch was made for, and whole. Its owner may close or reopen a base
+  // at any time, so each search asks again.
+  static bool Fits(const Archive* patch, const Archive* base) {
+    for (; base != nullptr; patch = base, base = base->base_) {
+      if (patch->base_id_ != base->build_id_) return false;
+    }
+    return !patch->IsPatch();
+  }
+
+  static Status Searchable(const Archive& a) {
+    if (!a.IsOpen()) return Status::kNotOpen;
+    return a.base_ == nullptr || Fits(&a, a.base_) ? Status::kOk : Status::kWrongBase;
+  }
+
   static Status LoadHeader(const Source& source, uint64_t magic, format::Header* header) {
     ASSETC_TRY(Load(source, 0, 0, header));
     if (header->magic != magic) return Status::kCorrupt;
@@ -938,7 +955,8 @@ struct Archive::Impl::Search {
   }
 
   Status Run(Entry* entry) const {
-    const Status status = top->IsOpen() ? ByText(entry) : Status::kNotOpen;
+    Status status = Searchable(*top);
+    if (status == Status::kOk) status = ByText(entry);
     if (status != Status::kOk) *entry = {};
     return status;
   }
@@ -1262,7 +1280,7 @@ void Archive::Close() {
 
 Status Archive::ApplyTo(const Archive& base) {
   if (!IsOpen() || !base.IsOpen()) return Status::kNotOpen;
-  if (base_id_ != base.build_id_) return Status::kWrongBase;
+  if (!Impl::Fits(this, &base)) return Status::kWrongBase;
   for (const Archive* layer = &base; layer != nullptr; layer = layer->base_) {
     if (layer == this) return Status::kWrongBase;
   }
@@ -1292,7 +1310,8 @@ Status Archive::Find(std::string_view name, std::string_view type, Entry* entry)
 
 Status Archive::Find(const Guid& guid, Entry* entry) const {
   const Guid wanted = guid;  // It may be the entry's own.
-  Status status = IsOpen() ? Impl::Search::ByGuid(this, nullptr, wanted, entry) : Status::kNotOpen;
+  Status status = Impl::Searchable(*this);
+  if (status == Status::kOk) status = Impl::Search::ByGuid(this, nullptr, wanted, entry);
   if (status == Status::kOk && entry->state != Entry::State::kPresent) status = Status::kNotFound;
   if (status != Status::kOk) *entry = {};
   return status;

@@ -33,7 +33,7 @@ enum class Status : uint8_t {
   kOutOfMemory,  // An allocation failed, or the workspace is too small.
   kIoError,
   kMissingCodec,  // The build needs a codec that was compiled out.
-  kWrongBase,     // The patch was made for another build.
+  kWrongBase,     // The patch was made for another build, or its base is not whole.
   kBufferTooSmall,
   kOutOfRange,
   kNotViewable,  // The asset is compressed, or the build is read through a callback.
@@ -122,7 +122,7 @@ struct MemoryFile {
 };
 
 // Fills `buffer` with `size` bytes from `offset` of the build's file `name`, and returns whether it could.
-// It is called from each thread that uses the archive.
+// It is called from each thread that uses the archive. A damaged table can ask for bytes past a file's end.
 using ReadCallback = bool (*)(void* context, const char* name, uint64_t offset, void* buffer, size_t size);
 
 namespace detail {
@@ -186,7 +186,8 @@ class Archive {
   Status Open(ReadCallback read, void* context, FileName* culprit = nullptr);
   void Close();
 
-  // Lays this patch over `base`, which must outlive it. Find then answers as the newer build does.
+  // Lays this patch over `base`, which must outlive it. Find then answers as the newer build does, or
+  // with kWrongBase once `base` is closed or holds another build. A base that is a patch is applied first.
   Status ApplyTo(const Archive& base);
 
   bool IsOpen() const { return block_size_ != 0; }

@@ -8,6 +8,7 @@
 
 #include "support/catch.h"
 #include "support/fake_project.h"
+#include "support/sample_build.h"
 #include "support/sandbox.h"
 
 namespace assetc::test {
@@ -131,6 +132,88 @@ TEST_CASE("an old build with a chain of patches reads the same as the new build"
     REQUIRE(AllLoads(game) == AllLoads(reinstalled));
     if (edits == 0) CHECK(patched.Count() == 0);
   }
+}
+
+// The sample as build0, and then build1 and build2 with the patches that lead to them.
+struct PatchedSample {
+  PatchedSample() {
+    FillSample(project, {Codec::kLz4, true});
+    project.Write(box.Path("build0"));
+    project.assets.erase(kRockJpg);
+    project.assets[kSword].bytes = "a sharper sword";
+    project.assets[kRockPng].second_path = "";
+    Release(1);
+    project.assets[kEmpty].bytes = "no longer";
+    Release(2);
+  }
+
+  void Release(int version) {
+    const std::string number = std::to_string(version);
+    project.Write(box.Path("build" + number));
+    const tool::OpenedBuild before(box.Path("build" + std::to_string(version - 1)));
+    tool::OpenedBuild after(box.Path("build" + number));
+    tool::ThreadPool pool(1);
+    tool::WritePatch(before, after, tool::DiffBuilds(before, after), box.Path("patch" + number), {}, pool);
+  }
+
+  void Open(Archive& archive, const char* name) const {
+    REQUIRE(archive.Open(box.Path(name).c_str()) == Status::kOk);
+  }
+
+  Sandbox box;
+  FakeProject project;
+};
+
+TEST_CASE_METHOD(PatchedSample, "a patch does not search a base that is incomplete, closed or replaced") {
+  Archive base;
+  Archive first;
+  Archive second;
+  Open(base, "build0");
+  Open(first, "patch1");
+  Open(second, "patch2");
+  CHECK(second.ApplyTo(first) == Status::kWrongBase);
+  REQUIRE(first.ApplyTo(base) == Status::kOk);
+  REQUIRE(second.ApplyTo(first) == Status::kOk);
+  REQUIRE(BytesIn(second, "noise.bin") == project.assets[kNoise].bytes);
+
+  const int change = GENERATE(0, 1, 2);
+  if (change == 0) base.Close();
+  if (change == 1) Open(base, "build1");
+  if (change == 2) Open(first, "patch1");
+  Entry entry;
+  CHECK(second.Find("noise.bin", &entry) == Status::kWrongBase);
+  CHECK(second.Find("noise", "", &entry) == Status::kWrongBase);
+  CHECK(second.Find(FakeGuid(kNoise), &entry) == Status::kWrongBase);
+}
+
+TEST_CASE_METHOD(PatchedSample,
+                 "a zeroed or erased stretch of a table never uncovers what a patch replaced") {
+  Archive whole;
+  Open(whole, "build1");
+  const std::vector<std::string> expected = SampleReports(whole);
+  HeldBuild builds[] = {HeldBuild(box.Path("build0")), HeldBuild(box.Path("patch1"))};
+  std::vector<char>& table = builds[GENERATE(0, 1)].files[format::kTableFile];
+  const std::vector<char> intact = table;
+  const char fill = GENERATE('\0', '\xff');
+  std::mt19937_64 random(5);
+  int faults = 0;
+  for (size_t at = format::kBodyAt; at < table.size(); at += 4) {
+    std::fill_n(&table[at], std::min<size_t>(size_t{4} << random() % 5, table.size() - at), fill);
+    const auto way = random() % 2 == 0 ? HeldBuild::Way::kMemory : HeldBuild::Way::kCallback;
+    Archive base;
+    Archive patch;
+    REQUIRE((builds[0].Open(base, way) == Status::kOk && builds[1].Open(patch, way) == Status::kOk &&
+             patch.ApplyTo(base) == Status::kOk));
+    const std::vector<std::string> reports = SampleReports(patch);
+    for (size_t i = 0; i < reports.size(); ++i) {
+      if (reports[i] == expected[i]) continue;
+      ++faults;
+      if (reports[i] != "corrupt" && reports[i] != "I/O error")
+        FAIL("at " << at << ": " << reports[i] << " in place of " << expected[i]);
+    }
+    table = intact;
+  }
+  CHECK(faults > 0);
 }
 
 }  // namespace
