@@ -32,6 +32,21 @@ function(assetc_library name folder)
   target_link_libraries(assetc_${name} PUBLIC assetc::sdk fmt::fmt ${ARGN})
 endfunction()
 
+add_custom_target(assetc_tool_digest) # Both digests, for tools that read the sources without building them.
+# Lets `source`, in `library`, include NAME.inc: a digest of the .h and .cpp files that the further arguments match.
+function(assetc_digest name library source)
+  list(TRANSFORM ARGN APPEND .h OUTPUT_VARIABLE headers)
+  list(TRANSFORM ARGN APPEND .cpp OUTPUT_VARIABLE bodies)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${headers} ${bodies})
+  add_custom_command(OUTPUT ${name}.inc
+    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${files}" -DOUTPUT=${name}.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/tool_digest.cmake
+    DEPENDS ${files} tool_digest.cmake VERBATIM)
+  add_custom_target(assetc_${name}_inc DEPENDS ${name}.inc)
+  add_dependencies(${library} assetc_${name}_inc)
+  add_dependencies(assetc_tool_digest assetc_${name}_inc)
+  set_source_files_properties(${source} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 assetc_library(base base assetc::archive Threads::Threads PkgConfig::SECCOMP PkgConfig::UTF8PROC
                PkgConfig::XXHASH simdjson::simdjson)
 include(CheckSymbolExists)
@@ -49,19 +64,12 @@ assetc_library(cache cache assetc_graph PkgConfig::ZSTD ${CMAKE_DL_LIBS})
 find_package(CURL 7.66 REQUIRED)
 target_include_directories(assetc_cache SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 assetc_library(pack pack assetc_base PkgConfig::ZSTD PkgConfig::LZ4)
+# Only the code that wrote a pack may reuse it.
+assetc_digest(writer_digest assetc_pack pack/seal.cpp ../runtime/assetc/archive base/* pack/*)
 assetc_library(build build assetc_cache assetc_pack assetc_builders ${CMAKE_DL_LIBS})
 # Every cache key holds a digest of the code that shapes results, so a change to assetc itself is never stale.
-set(shaping_patterns ../include/*.h)
-foreach(layer base project graph builders cache build)
-  list(APPEND shaping_patterns ${layer}/*.h ${layer}/*.cpp)
-endforeach()
-file(GLOB_RECURSE shaping_sources CONFIGURE_DEPENDS ${shaping_patterns})
-add_custom_command(OUTPUT tool_digest.inc
-  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${shaping_sources}" -P ${CMAKE_CURRENT_SOURCE_DIR}/tool_digest.cmake
-  DEPENDS ${shaping_sources} tool_digest.cmake VERBATIM)
-add_custom_target(assetc_tool_digest DEPENDS tool_digest.inc)
-add_dependencies(assetc_build assetc_tool_digest)
-set_source_files_properties(build/tool_digest.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+assetc_digest(tool_digest assetc_build build/tool_digest.cpp
+              ../include/* base/* project/* graph/* builders/* cache/* build/*)
 assetc_library(report report assetc_graph assetc_pack)
 include(report/embed_page.cmake)
 target_include_directories(assetc_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

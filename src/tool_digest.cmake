@@ -1,7 +1,7 @@
-# Writes tool_digest.inc: a string literal with the hash of the files in SOURCES.
+# Writes OUTPUT: a string literal with the hash of the files in SOURCES.
 foreach(source IN LISTS SOURCES)
   file(SHA256 ${source} hash)
   string(APPEND hashes ${hash})
 endforeach()
 string(SHA256 digest "${hashes}")
-file(WRITE tool_digest.inc "\"${digest}\"\n")
+file(WRITE ${OUTPUT} "\"${digest}\"\n")

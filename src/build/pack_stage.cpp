@@ -140,6 +140,7 @@ std::optional<PackSummary> PackStage::Write(const std::string& folder, std::vect
   PackRequest request;
   request.folder = folder;
   request.trusted = std::move(trusted);
+  request.seal_file = compilation_.world.cache.StatePath("seal-" + HashBytes(folder).Hex().substr(0, 16));
   request.on_progress = [&](size_t done, size_t total) {
     workspace.listener.Progress("packing", done, total);
   };

@@ -6,6 +6,7 @@
 #include "base/trace.h"
 #include "build/job_context.h"
 #include "build/scheduler.h"
+#include "pack/seal.h"
 
 namespace assetc::tool {
 

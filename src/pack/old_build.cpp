@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/trace.h"
+#include "pack/seal.h"
 
 namespace assetc::tool {
 namespace {
@@ -29,7 +30,7 @@ std::string_view NameOf(const PackInfo& pack) {
 
 }  // namespace
 
-OldBuild::OldBuild(const OutputFolder& folder) : folder_(folder) {
+OldBuild::OldBuild(const OutputFolder& folder, const std::string& seal_file) : folder_(folder) {
   if (!folder.Holds(format::kTableFile) || !folder.Holds(format::kIndexFile)) return;
   const TraceSpan span("read old tables");
   table_ = Mapping(File::OpenToRead(folder.PathOf(format::kTableFile)), Mapping::Access::kReadAllOfIt);
@@ -42,6 +43,8 @@ OldBuild::OldBuild(const OutputFolder& folder) : folder_(folder) {
     return;
   }
   packs_ = {reinterpret_cast<const PackInfo*>(index_.Data() + format::kBodyAt), header.counts.packs};
+  sealed_ = HasSeal(seal_file, index_.Bytes());
+  if (!sealed_) return;
   by_content_ = FlatIndex(header.counts.assets);
   for (uint32_t number = 0; number < header.counts.assets; ++number) {
     const auto at = OldRecord<uint32_t>(table_, format::RecordsAt(header.counts) + number * sizeof number);

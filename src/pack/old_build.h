@@ -19,11 +19,14 @@ using Place = format::Place;
 class OldBuild {
  public:
   // Holds nothing if a table is missing, damaged, of another version or of another build.
-  explicit OldBuild(const OutputFolder& folder);
+  OldBuild(const OutputFolder& folder, const std::string& seal_file);
+
+  // If not, another assetc may have encoded it, and its bytes may differ from those of a clean build.
+  bool IsSealed() const { return sealed_; }
 
   // The pack of this name, if its file is as it was written. Else null.
   const PackInfo* IntactPack(const std::string& name) const;
-  // Where one of those packs holds the asset's bytes.
+  // Where one of those packs, in a sealed build, holds the asset's bytes.
   std::optional<Place> Find(const PackInfo& pack, const Manifest::Asset& asset) const;
 
  private:
@@ -32,6 +35,7 @@ class OldBuild {
   Mapping index_;
   std::span<const PackInfo> packs_;  // Sorted by name.
   FlatIndex by_content_;             // Its rows are the offsets of records in the table.
+  bool sealed_ = false;
 };
 
 }  // namespace assetc::tool

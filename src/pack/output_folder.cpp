@@ -166,6 +166,11 @@ void OutputFolder::BeginStaging() {
 
 File OutputFolder::Create(std::string_view name) const { return File::Create(StagedPathOf(name)); }
 
+void OutputFolder::Unstage(std::string_view name) const {
+  const std::string path = StagedPathOf(name);
+  if (unlink(path.c_str()) != 0) throw SystemError("remove", path);
+}
+
 void OutputFolder::Keep(const std::string& name) const {
   if (link(PathOf(name).c_str(), StagedPathOf(name).c_str()) == 0) return;
   File copy = Create(name);

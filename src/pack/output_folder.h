@@ -39,8 +39,9 @@ class OutputFolder {
   std::vector<OutputFile> Files() const;
 
   void BeginStaging();
-  // These two stage a file of the next build, and many threads may call them at once.
+  // These three stage the files of the next build, and many threads may call them at once.
   File Create(std::string_view name) const;
+  void Unstage(std::string_view name) const;
   void Keep(const std::string& name) const;  // The published file, as it is.
 
   // Replaces the published files with the staged ones.

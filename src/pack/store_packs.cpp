@@ -6,7 +6,6 @@
 #include "base/trace.h"
 #include "pack/dictionary.h"
 #include "pack/pack_writer.h"
-#include "pack/write_build.h"
 
 namespace assetc::tool {
 namespace {
@@ -18,7 +17,6 @@ constexpr size_t kProgressStep = 256;
 // A pack's recipe is a hash of how its bytes are encoded, then a hash of what they are.
 uint64_t EncodingOf(const PackSettings& settings) {
   return KeyHasher()
-      .Add(PackVersion())
       .Add(static_cast<uint64_t>(settings.codec))
       .Add(uint64_t{settings.small_memory})
       .Finish()
@@ -46,10 +44,7 @@ class PackStore {
     uint64_t bytes = 0;
     size_t total = 0;
     for (uint32_t pack = 0; pack < states_.size(); ++pack) {
-      if (states_[pack].kept) {
-        result_.kept.push_back(plan_.packs[pack].name);
-        continue;
-      }
+      if (states_[pack].kept) continue;
       stale.push_back(pack);
       bytes += states_[pack].bytes;
       total += plan_.packs[pack].count;
@@ -66,12 +61,16 @@ class PackStore {
         if (on_progress) on_progress(done += members, total);
       });
     });
+    for (uint32_t pack = 0; pack < states_.size(); ++pack) {
+      if (states_[pack].kept) result_.kept.push_back(plan_.packs[pack].name);
+    }
     return std::move(result_);
   }
 
  private:
   struct State {
-    const PackInfo* old = nullptr;  // The published pack of this name, if it is intact and encoded alike.
+    const PackInfo* intact = nullptr;  // The published pack of this name, unless it is damaged.
+    const PackInfo* old = nullptr;     // The same, if it is also encoded as this one would be.
     uint64_t bytes = 0;
     bool kept = false;
   };
@@ -86,8 +85,8 @@ class PackStore {
   void Survey(uint32_t pack) {
     const PlannedPack& planned = plan_.packs[pack];
     State& state = states_[pack];
-    const PackInfo* old = old_.IntactPack(planned.name);
-    if (old != nullptr && old->recipe[0] == encoding_) state.old = old;
+    const PackInfo* old = state.intact = old_.IntactPack(planned.name);
+    if (old != nullptr && old_.IsSealed() && old->recipe[0] == encoding_) state.old = old;
 
     // The keys are ingredients too, because they choose the dictionary's samples.
     std::vector<uint64_t> ingredients;
@@ -149,6 +148,16 @@ class PackStore {
     }
     writer.Finish(result_.packs[pack]);
     advance(planned.count % kProgressStep);
+    KeepIfSame(pack);
+  }
+
+  // A pack that comes out as it was stays the same file, with the same time.
+  void KeepIfSame(uint32_t pack) {
+    State& state = states_[pack];
+    const PackInfo& made = result_.packs[pack];
+    state.kept =
+        state.intact != nullptr && state.intact->size == made.size && state.intact->checksum == made.checksum;
+    if (state.kept) folder_.Unstage(plan_.packs[pack].name);
   }
 
   const Manifest& manifest_;

@@ -1,22 +1,17 @@
 #include "pack/write_build.h"
 
-#include <fmt/core.h>
-#include <lz4.h>
-#include <zstd.h>
-
 #include <optional>
 
 #include "base/trace.h"
 #include "pack/old_build.h"
 #include "pack/plan.h"
+#include "pack/seal.h"
 #include "pack/store_packs.h"
 #include "pack/tables.h"
 
 namespace assetc::tool {
 namespace {
 
-// Raise this with any change to src/pack that changes the bytes of a build.
-constexpr int kWriterVersion = 2;
 constexpr size_t kWriteSize = 256 << 10;
 
 void Concurrently(ThreadPool& pool, const std::function<void()>& first, const std::function<void()>& second) {
@@ -54,7 +49,8 @@ PackSummary WriteBuild(const Manifest& manifest, ContentSource& content, const P
   std::optional<Tables> tables;
   const auto store_packs = [&] {
     plan = PlanPacks(manifest, pool);
-    stored = StorePacks(manifest, plan, OldBuild(folder), content, folder, request.on_progress, pool);
+    const OldBuild old(folder, request.seal_file);
+    stored = StorePacks(manifest, plan, old, content, folder, request.on_progress, pool);
   };
   // The table first: idle threads prefer to help with the packs, and would leave it to run alone at the end.
   Concurrently(
@@ -72,23 +68,18 @@ PackSummary WriteBuild(const Manifest& manifest, ContentSource& content, const P
       HoldsAlready(folder, format::kIndexFile, tables->PackIndex()) &&
       HoldsAlready(folder, format::kTableFile, tables->AssetTable())) {
     summary.files = folder.Files();
-    return summary;
+  } else {
+    folder.BeginStaging();
+    Concurrently(
+        pool, [&] { StageTable(folder, format::kTableFile, tables->AssetTable()); },
+        [&] {
+          StageTable(folder, format::kIndexFile, tables->PackIndex());
+          for (const std::string& name : stored.kept) folder.Keep(name);
+        });
+    summary.files = folder.Publish();
   }
-
-  folder.BeginStaging();
-  Concurrently(
-      pool, [&] { StageTable(folder, format::kTableFile, tables->AssetTable()); },
-      [&] {
-        StageTable(folder, format::kIndexFile, tables->PackIndex());
-        for (const std::string& name : stored.kept) folder.Keep(name);
-      });
-  summary.files = folder.Publish();
+  WriteSeal(request.seal_file, tables->PackIndex());
   return summary;
-}
-
-std::string PackVersion() {
-  return fmt::format("format {}, writer {}, zstd {}, lz4 {}", format::kVersion, kWriterVersion,
-                     ZSTD_versionString(), LZ4_versionString());
 }
 
 }  // namespace assetc::tool

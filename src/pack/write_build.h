@@ -24,6 +24,8 @@ struct PackRequest {
   std::string folder;  // OUT/PLATFORM
   // Files known to be intact while they keep these stamps. Any other is checked before it is reused.
   std::vector<OutputFile> trusted;
+  // Where to keep the folder's seal. Without one, every asset is encoded again.
+  std::string seal_file;
   // Called before publishing with the build's total size and each manifest asset's stored size. It may throw.
   std::function<void(uint64_t, const std::vector<uint64_t>&)> approve;
   std::function<void(size_t done, size_t total)> on_progress;  // From any thread.
@@ -35,8 +37,5 @@ struct PackRequest {
 // only on the manifest. If anything throws, the folder keeps the build that it had.
 PackSummary WriteBuild(const Manifest& manifest, ContentSource& content, const PackRequest& request,
                        ThreadPool& pool);
-
-// The versions of the format and the codecs: all besides the manifest that shapes the bytes.
-std::string PackVersion();
 
 }  // namespace assetc::tool

@@ -261,6 +261,19 @@ TEST_CASE("A second build waits for the first, and can be interrupted while it d
   tree.CheckEqualsClean();
 }
 
+TEST_CASE("only the cache that saw a folder written lets a build skip encoding its packs") {
+  const CachedTree tree;
+  tree.Build();
+  const auto encodes = [&](const std::string& cache) {
+    tree.Build({"--cache", cache, "--trace", "trace.json"});
+    return tree.Read("trace.json").find("write pack") != std::string::npos;
+  };
+  tree.Put("rock.bin", "rock");
+  CHECK_FALSE(encodes(".assetc"));
+  CHECK(encodes("another"));
+  tree.CheckEqualsClean();
+}
+
 TEST_CASE("--trace replaces only a trace, and a trace never ships") {
   const CachedTree tree;
   REQUIRE(mkfifo(tree.Path("pipe").c_str(), 0600) == 0);

@@ -53,6 +53,7 @@ class FakeProject : public tool::ContentSource {
   std::map<int, FakeAsset> assets;  // By id, which gives the GUID.
   std::vector<std::string> groups{""};
   tool::PackSettings settings;
+  std::string seal_file;
   std::atomic<size_t> reads = 0;
 
   // It is valid until `assets` changes.
@@ -82,6 +83,7 @@ class FakeProject : public tool::ContentSource {
     tool::PackRequest request;
     request.folder = folder;
     request.trusted = std::move(trusted);
+    request.seal_file = seal_file;
     reads = 0;
     return tool::WriteBuild(MakeManifest(), *this, request, pool);
   }

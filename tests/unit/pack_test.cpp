@@ -319,8 +319,10 @@ TEST_CASE("after each random edit the folder equals a clean build") {
     if (action == 9) project.assets.begin()->second.type += "x";
     if (action == 10 && step > 60) project.settings.codec = Codec(random() % 3);
     if (action == 11) files.clear();
+    project.seal_file = step % 16 == 15 ? "" : box.Path("seal");
     files = project.Write(box.Path("out"), files).files;
     box.Remove("clean");
+    project.seal_file.clear();
     project.Write(box.Path("clean"));
     CAPTURE(step, action);
     REQUIRE((box.Tree("out") == box.Tree("clean")));
@@ -333,6 +335,7 @@ TEST_CASE("rewriting a pack reads only the edited asset and the dictionary's sam
   std::mt19937_64 random(5);
   for (int id = 0; id < 3000; ++id)
     project.assets[id] = {std::to_string(id) + ".txt", RandomText(random, 1000)};
+  project.seal_file = box.Path("seal");
   const auto files = project.Write(box.Path("out")).files;
   project.assets[42].bytes += "!";
   CHECK(project.Write(box.Path("out"), files).packs_written == 1);

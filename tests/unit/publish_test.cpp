@@ -17,6 +17,7 @@ namespace {
 struct Published {
   Published() {
     project.groups = {"", "level"};
+    project.seal_file = box.Path("seal");
     project.assets[1] = {"menu.txt", "the menu"};
     project.assets[2] = {.path = "level.txt", .bytes = "the level", .group = 1};
     Rebuild();
@@ -62,10 +63,32 @@ TEST_CASE_METHOD(Published, "an unchanged pack is not rewritten, and an unchange
   CHECK(StatusOf(PathOf("level-")).st_ino == level);
 
   const std::vector<tool::OutputFile> before = std::exchange(files, {});
+  const bool sealed = GENERATE(true, false);
+  if (!sealed) box.Remove("seal");
   CHECK(Rebuild().packs_written == 0);
+  CHECK(project.reads == (sealed ? 0 : 2));
+  CHECK_FALSE(box.Exists("out/.generic.assetc-new"));
   for (const tool::OutputFile& file : before) {
     CHECK(tool::StampOf(box.Path("out/generic/" + file.name))->digest == file.stamp.digest);
   }
+}
+
+TEST_CASE_METHOD(Published, "a pack that another assetc stored differently is not reused") {
+  const auto clean = box.Tree("out");
+  const ino_t level = StatusOf(PathOf("level-")).st_ino;
+  // That assetc stores other bytes for the same manifest, and this one's seal says nothing of its work.
+  const tool::Manifest manifest = project.MakeManifest();
+  project.assets[1].bytes[0] = 'T';
+  tool::PackRequest request;
+  request.folder = box.Path("out/generic");
+  tool::ThreadPool pool(1);
+  files = tool::WriteBuild(manifest, project, request, pool).files;
+  REQUIRE((box.Tree("out") != clean));
+
+  project.assets[1].bytes[0] = 't';
+  CHECK(Rebuild().packs_written == 1);
+  CHECK((box.Tree("out") == clean));
+  CHECK(StatusOf(PathOf("level-")).st_ino == level);
 }
 
 TEST_CASE_METHOD(Published, "a deleted, emptied, cut, zeroed or altered file is repaired") {
