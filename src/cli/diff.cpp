@@ -70,8 +70,10 @@ std::string DiffAsText(const Manifest& before, const Manifest& after, const Buil
 }
 
 int RunDiff(const DiffOptions& options) {
-  const OpenedBuild before(options.old_folder);
-  const OpenedBuild after(options.new_folder);
+  ThreadPool pool;
+  const OpenedPair builds(options.old_folder, options.new_folder, pool);
+  const OpenedBuild& before = *builds.before;
+  const OpenedBuild& after = *builds.after;
   const BuildDiff diff = DiffBuilds(before, after);
   PrintResult(options.json ? DiffAsJson(before, after, diff)
                            : DiffAsText(before.GetManifest(), after.GetManifest(), diff));

@@ -5,7 +5,9 @@
 #include <memory>
 
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "cli/commands.h"
+#include "cli/joined.h"
 #include "pack/build_reader.h"
 
 namespace assetc::tool {
@@ -16,37 +18,46 @@ struct LsOptions {
   bool json = false;
 };
 
-template <typename Items, typename Print>
-std::string LsArray(const Items& items, Print print) {
-  std::string text;
-  for (const auto& item : items) text += (text.empty() ? "" : ",") + print(item);
-  return "[" + text + "]";
-}
-
-std::string LsObject(const BuiltAsset& asset, const std::vector<Dependency>& links, std::string_view pack) {
-  std::string text = fmt::format(
-      R"({{"guid":"{}","path":{},"name":{},"file":{},"type":{},"size":{},"stored":{},"pack":{},"deps":{})",
-      GuidText(asset.guid), JsonString(asset.path), JsonString(asset.name), JsonString(asset.file),
-      JsonString(asset.type), asset.size, asset.stored, JsonString(pack),
-      LsArray(links, [](const Dependency& link) { return '"' + GuidText(link.guid) + '"'; }));
-  if (std::ranges::any_of(links, [](const Dependency& link) { return link.flags != 0; })) {
-    text += R"(,"dep_flags":)" +
-            LsArray(links, [](const Dependency& link) { return std::to_string(link.flags); });
-  }
-  if (!asset.second_paths.empty()) text += R"(,"second_paths":)" + LsArray(asset.second_paths, JsonString);
-  if (!asset.second_names.empty()) text += R"(,"second_names":)" + LsArray(asset.second_names, JsonString);
-  return text + (asset.state == Entry::State::kRemoved ? R"(,"removed":true})" : "}");
+void AppendLsObject(std::string& text, const BuiltAsset& asset, const std::vector<Dependency>& links,
+                    std::string_view pack) {
+  text.append(R"({"guid":")").append(GuidText(asset.guid));
+  AppendJsonString(text += R"(","path":)", asset.path);
+  AppendJsonString(text += R"(,"name":)", asset.name);
+  AppendJsonString(text += R"(,"file":)", asset.file);
+  AppendJsonString(text += R"(,"type":)", asset.type);
+  AppendNumber(text += R"(,"size":)", asset.size);
+  AppendNumber(text += R"(,"stored":)", asset.stored);
+  AppendJsonString(text += R"(,"pack":)", pack);
+  const auto append_array = [&](std::string_view key, const auto& items, auto print) {
+    text.append(",\"").append(key).append("\":[").append(Joined(items, ",", print)) += ']';
+  };
+  append_array("deps", links, [](const Dependency& link) { return JsonString(GuidText(link.guid)); });
+  if (std::ranges::any_of(links, [](const Dependency& link) { return link.flags != 0; }))
+    append_array("dep_flags", links, [](const Dependency& link) { return std::to_string(link.flags); });
+  if (!asset.second_paths.empty()) append_array("second_paths", asset.second_paths, JsonString);
+  if (!asset.second_names.empty()) append_array("second_names", asset.second_names, JsonString);
+  text += asset.state == Entry::State::kRemoved ? R"(,"removed":true})" : "}";
 }
 
 void PrintLsJson(const BuildReader& build, const std::vector<BuiltAsset>& assets) {
   const std::vector<std::string> packs = build.PackNames();
-  std::string text = "[";
-  for (const BuiltAsset& asset : assets) {
-    const bool packed = asset.state == Entry::State::kPresent && asset.pack < packs.size();
-    text += text.size() == 1 ? "\n" : ",\n";
-    text += LsObject(asset, build.Dependencies(asset), packed ? packs[asset.pack] : "");
-  }
-  PrintResult(text);
+  // Whole before any is printed, so that a damaged table gives an error and no part of an array.
+  ThreadPool pool;
+  constexpr size_t kRun = 1024;
+  std::vector<std::string> pieces(assets.size() / kRun + 1);
+  pool.ParallelRanges(assets.size(), kRun, [&](size_t begin, size_t end) {
+    thread_local std::string text;
+    text.clear();
+    for (size_t i = begin; i < end; ++i) {
+      const BuiltAsset& asset = assets[i];
+      const bool packed = asset.state == Entry::State::kPresent && asset.pack < packs.size();
+      AppendLsObject(text += i == 0 ? "\n" : ",\n", asset, build.Dependencies(asset),
+                     packed ? std::string_view(packs[asset.pack]) : "");
+    }
+    pieces[begin / kRun] = text;
+  });
+  PrintResult("[");
+  for (const std::string& piece : pieces) PrintResult(piece);
   PrintResult(assets.empty() ? "]\n" : "\n]\n");
 }
 

@@ -21,8 +21,10 @@ struct PatchOptions {
 
 int RunPatch(const PatchOptions& options) {
   CatchInterrupts();
-  const OpenedBuild before(options.old_folder);
-  OpenedBuild after(options.new_folder);
+  ThreadPool pool;
+  OpenedPair builds(options.old_folder, options.new_folder, pool);
+  const OpenedBuild& before = *builds.before;
+  OpenedBuild& after = *builds.after;
   const std::string& was = before.GetManifest().platform;
   const std::string& now = after.GetManifest().platform;
   if (!EqualFolded(was, now) && !options.across_platforms) {
@@ -47,7 +49,6 @@ int RunPatch(const PatchOptions& options) {
     PrintMessage(
         fmt::format("waiting for another assetc that is writing beside {}\n", Printable(options.output)));
   };
-  ThreadPool pool;
   const PackSummary summary = WritePatch(before, after, diff, options.output, on_wait, pool);
   PrintMessage(fmt::format("{} added, {} removed, {} changed: wrote {} to {}\n", diff.added.size(),
                            diff.removed.size(), diff.changed.size(), FormatBytes(summary.bytes),

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/memory_hints.h"
 #include "base/text.h"
 
 namespace assetc::tool {
@@ -46,6 +47,18 @@ std::string ExplainOpenFailure(const std::string& folder, Status status, const F
     default:
       return fmt::format("cannot open '{}': {}", file, StatusName(status));
   }
+}
+
+// Assets are large, so each is moved only once.
+void SortByPath(std::vector<BuiltAsset>& assets) {
+  std::vector<std::pair<std::string_view, size_t>> order;
+  order.reserve(assets.size());
+  for (const BuiltAsset& asset : assets) order.emplace_back(asset.path, order.size());
+  std::ranges::stable_sort(order);
+  std::vector<BuiltAsset> sorted;
+  sorted.reserve(assets.size());
+  for (const auto& [path, at] : order) sorted.push_back(std::move(assets[at]));
+  assets = std::move(sorted);
 }
 
 bool HasName(const BuiltAsset& asset, std::string_view name) {
@@ -108,6 +121,7 @@ BuiltAsset BuildReader::Describe(const Entry& entry) const {
 std::vector<BuiltAsset> BuildReader::List(bool with_removed) const {
   std::vector<BuiltAsset> assets;
   assets.reserve(archive_.Count());
+  Populate(assets.data(), archive_.Count() * sizeof(BuiltAsset));
   for (uint32_t index = 0; index < archive_.Count(); ++index) {
     Entry entry;
     CheckTables(archive_.At(index, &entry));
@@ -122,8 +136,7 @@ std::vector<BuiltAsset> BuildReader::List(bool with_removed) const {
   std::erase_if(assets, [&](const Entry& entry) {
     return entry.state == Entry::State::kInBase || (entry.state == Entry::State::kRemoved && !with_removed);
   });
-  if (!std::ranges::is_sorted(assets, {}, &BuiltAsset::path))
-    std::ranges::stable_sort(assets, {}, &BuiltAsset::path);
+  if (!std::ranges::is_sorted(assets, {}, &BuiltAsset::path)) SortByPath(assets);
   return assets;
 }
 

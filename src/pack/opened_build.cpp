@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <exception>
+
 #include "base/error.h"
 #include "pack/block_encoder.h"
 #include "pack/tables.h"
@@ -21,20 +23,23 @@ uint32_t KeySizeOf(const Description& asset) {
 
 }  // namespace
 
-OpenedBuild::OpenedBuild(const std::string& folder)
-    : reader_(folder), assets_(reader_.List()), by_guid_(assets_.size()) {
+OpenedBuild::OpenedBuild(const std::string& folder) : reader_(folder), assets_(reader_.List()) {
   const Archive& archive = reader_.Runtime();
   if (archive.IsPatch()) throw Error(fmt::format("'{}' is a patch; give a whole build", folder));
-  for (uint32_t number = 0; number < assets_.size(); ++number) {
-    by_guid_.Insert(HashShort(BytesOf(assets_[number].guid)), number, [](uint32_t) { return false; });
-  }
+  ResizeLarge(guids_, assets_.size());
+  by_guid_ = FlatIndex::Of(
+      assets_.size(), [&](uint32_t asset) { return HashShort(BytesOf(guids_[asset] = assets_[asset].guid)); },
+      [](uint32_t, uint32_t) { return false; }, [](uint32_t, uint32_t) {});
 
   manifest_.settings = {archive.GetCodec(), archive.BlockSize() == BlockSizeOf({.small_memory = true})};
   manifest_.platform = reader_.Platform();
   manifest_.assets.reserve(assets_.size());
+  Populate(manifest_.assets.data(), assets_.size() * sizeof(Manifest::Asset));
   for (const BuiltAsset& asset : assets_) {
     const auto first_link = static_cast<uint32_t>(manifest_.links.size());
-    for (const Dependency& link : reader_.Dependencies(asset)) {
+    const std::vector<Dependency> links = reader_.Dependencies(asset);
+    for (const Dependency& link : links) by_guid_.Prefetch(HashShort(BytesOf(link.guid)));
+    for (const Dependency& link : links) {
       const uint32_t target = Find(link.guid);
       if (target == kNone)
         throw Error(
@@ -54,7 +59,21 @@ OpenedBuild::OpenedBuild(const std::string& folder)
 }
 
 uint32_t OpenedBuild::Find(const Guid& guid) const {
-  return by_guid_.Find(HashShort(BytesOf(guid)), [&](uint32_t asset) { return assets_[asset].guid == guid; });
+  return by_guid_.Find(HashShort(BytesOf(guid)), [&](uint32_t asset) { return guids_[asset] == guid; });
+}
+
+OpenedPair::OpenedPair(const std::string& old_folder, const std::string& new_folder, ThreadPool& pool) {
+  // If both are faulty, the message is always about the first.
+  std::exception_ptr fault_in_new;
+  pool.ParallelFor(2, [&](size_t task) {
+    if (task == 0) return void(before.emplace(old_folder));
+    try {
+      after.emplace(new_folder);
+    } catch (...) {
+      fault_in_new = std::current_exception();
+    }
+  });
+  if (fault_in_new) std::rethrow_exception(fault_in_new);
 }
 
 }  // namespace assetc::tool

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/flat_index.h"
+#include "base/thread_pool.h"
 #include "pack/build_reader.h"
 #include "pack/manifest.h"
 
@@ -30,8 +32,17 @@ class OpenedBuild : public ContentSource {
  private:
   BuildReader reader_;
   std::vector<BuiltAsset> assets_;
+  std::vector<Guid> guids_;  // Apart from the assets, so that look-ups touch little memory.
   FlatIndex by_guid_;
   Manifest manifest_;
+};
+
+// Two builds, opened side by side.
+struct OpenedPair {
+  OpenedPair(const std::string& old_folder, const std::string& new_folder, ThreadPool& pool);
+
+  std::optional<OpenedBuild> before;
+  std::optional<OpenedBuild> after;
 };
 
 }  // namespace assetc::tool

@@ -3,12 +3,36 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/memory_hints.h"
 
 namespace assetc::tool {
 namespace {
+
+// In a large table, each lookup would otherwise wait for its bucket and then for its slots.
+void PrefetchLookups(std::span<const BuiltAsset> assets) {
+  // A path lies just after its record, in the mapped table.
+  const char* const table = assets[0].path.data() - sizeof(format::Asset) - assets[0].record;
+  const format::Counts counts = reinterpret_cast<const format::Header*>(table)->counts;
+  std::vector<const format::Bucket*> buckets;
+  buckets.reserve(4 * assets.size());
+  const auto add = [&](uint64_t key, bool is_path) {
+    const auto* const first = reinterpret_cast<const format::Bucket*>(table + format::kBodyAt);
+    FetchSoon(buckets.emplace_back(first + format::BucketOf(key, is_path, counts)));
+  };
+  for (const BuiltAsset& asset : assets) {
+    add(format::GuidKey(asset.guid), false);
+    add(format::PathKey(asset.path), true);
+    add(format::NameKey(asset.name), false);
+    for (const std::string_view name : asset.second_names) add(format::NameKey(name), false);
+  }
+  const auto* const slots = reinterpret_cast<const uint32_t*>(table + format::SlotsAt(counts));
+  for (const format::Bucket* bucket : buckets)
+    FetchSoon(slots + std::min(bucket->first_slot, counts.slots), 96);
+}
 
 void VerifyKeys(const BuildReader& build, const BuiltAsset& asset) {
   const Archive& archive = build.Runtime();
@@ -55,6 +79,7 @@ Verdict VerifyBuild(const BuildReader& build, ThreadPool& pool) {
     for (const BuiltAsset& asset : assets) verdict.bytes += asset.size;
     verdict.faults.resize(archive.FileCount() + assets.size());
     pool.ParallelRanges(assets.size(), 32, [&](size_t begin, size_t end) {
+      PrefetchLookups(std::span(assets).subspan(begin, end - begin));
       for (size_t at = begin; at < end; ++at) {
         try {
           VerifyKeys(build, assets[at]);
