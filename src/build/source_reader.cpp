@@ -94,7 +94,7 @@ Loaded SourceReader::Load(uint32_t source) {
 
 void SourceReader::Stream(uint32_t source, const ByteSink& sink) {
   const uint64_t size = sources_[source].stamp.size;
-  if (states_[source].held != nullptr) return sink({states_[source].held, size});
+  if (const char* held = states_[source].held) return sink({held, size});
   if (size <= kMaxLoadedForHash) return sink(Load(source).Bytes());
   StreamHasher hasher;
   uint64_t seen = 0;
@@ -123,7 +123,7 @@ void SourceReader::Prefetch(std::span<const uint32_t> sources) const {
     FetchSoon(&sources_[source].stamp.size);
   }
   for (const uint32_t source : sources) {
-    if (states_[source].held != nullptr) FetchSoon(states_[source].held, sources_[source].stamp.size);
+    if (const char* held = states_[source].held) FetchSoon(held, sources_[source].stamp.size);
   }
 }
 

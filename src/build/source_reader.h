@@ -65,7 +65,7 @@ class SourceReader {
  private:
   struct State {
     Hash hash;
-    const char* held = nullptr;
+    std::atomic<const char*> held{nullptr};  // Another source's builder may be reading this one.
     std::atomic<bool> known{false};
     bool changed = true;
   };

@@ -75,7 +75,9 @@ def report_growth(bench: Bench, title: str, sizes: dict[str, Timings]) -> None:
         time, memory = large.seconds / small.seconds, large.memory / small.memory
         bench.report.add(
             f"{title}: {name}",
-            "; ".join(f"{size}: {show(at.seconds, 's')}, {show(at.memory, 'B')}" for size, at in results.items()),
+            "; ".join(
+                f"{size}: {show(at.seconds, 's')}, {show(at.memory, 'B')}" for size, at in results.items()
+            ),
             ratio=f"time {time:.1f}x, memory {memory:.1f}x",
             target="at most 12x",
             met=max(time, memory) <= 12,

@@ -39,7 +39,11 @@ def large_json(folder: Path, size: int) -> None:
         file.write("[")
         while file.tell() < size:
             cells = [
-                {"id": random.getrandbits(30), "kind": f"kind{random.randrange(99)}", "height": random.random()}
+                {
+                    "id": random.getrandbits(30),
+                    "kind": f"kind{random.randrange(99)}",
+                    "height": random.random(),
+                }
                 for _ in range(1000)
             ]
             file.write(json.dumps(cells) + ",\n")
