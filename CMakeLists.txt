@@ -30,6 +30,12 @@ if(ASSETC_EXECUTABLE OR (CMAKE_CROSSCOMPILING AND NOT PROJECT_IS_TOP_LEVEL))
   return()
 endif()
 
+# Most of the time to compile a file goes to the standard headers, so each library is one translation unit.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 add_subdirectory(src)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples/village EXCLUDE_FROM_ALL)

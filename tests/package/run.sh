@@ -132,7 +132,7 @@ quietly "$prefix/bin/assetc" verify native/village/village_assets/generic
 
 if [[ ${2:-} == full ]]; then
   echo "With no assetc at hand, FetchContent compiles one"
-  quietly cmake -S game -B whole -G Ninja -DCMAKE_UNITY_BUILD=ON
+  quietly cmake -S game -B whole -G Ninja
   quietly cmake --build whole --target village
   walks_the_village whole/village
 fi
