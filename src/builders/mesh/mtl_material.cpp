@@ -135,7 +135,8 @@ size_t AddMaterial(Value& json, std::string_view name, const Mtl& mtl) {
 
   for (const MtlStatement& statement : mtl.statements) {
     Value entry = MakeArray({statement.keyword, statement.value});
-    if (!statement.image.empty()) entry.As<Value::Array>()->emplace_back(PercentEncoded(statement.image));
+    if (!statement.image.empty())
+      entry.As<Value::Array>()->push_back(Literal(PercentEncoded(statement.image)));
     Append(Member(material, "extras"), "mtl", std::move(entry));
   }
   return Append(json, "materials", std::move(material));

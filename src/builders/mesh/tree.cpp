@@ -31,14 +31,14 @@ void VisitFrom(const Value& value, std::string_view pattern, std::string& place,
 
 }  // namespace
 
-Literal::Literal(Value value) : Value(std::move(value)) {}
-Literal::Literal(std::string text) : Value(std::move(text)) {}
-Literal::Literal(const char* text) : Literal(std::string(text)) {}
-Literal::Literal(bool flag) : Value(flag) {}
-Literal::Literal(double number) : Value(number) {}
-Literal::Literal(int64_t number) : Value(number) {}
-Literal::Literal(const Literal& other) = default;
-Literal::~Literal() = default;
+[[gnu::noinline]] Literal::Literal(Value value) : Value(std::move(value)) {}
+[[gnu::noinline]] Literal::Literal(std::string text) : Value(std::move(text)) {}
+[[gnu::noinline]] Literal::Literal(const char* text) : Literal(std::string(text)) {}
+[[gnu::noinline]] Literal::Literal(bool flag) : Value(flag) {}
+[[gnu::noinline]] Literal::Literal(double number) : Value(number) {}
+[[gnu::noinline]] Literal::Literal(int64_t number) : Value(number) {}
+[[gnu::noinline]] Literal::Literal(const Literal& other) = default;
+[[gnu::noinline]] Literal::~Literal() = default;
 
 Value MakeObject(std::initializer_list<std::pair<std::string_view, Literal>> members) {
   Value::Object object;
