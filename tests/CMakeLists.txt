@@ -40,6 +40,9 @@ function(assetc_tests kind)
     add_test(NAME ${name} COMMAND ${program} --filenames-as-tags "[#${stem}]~[.]")
     set_tests_properties(${name} PROPERTIES
       LABELS ${kind} TIMEOUT 600 FAIL_REGULAR_EXPRESSION "No test cases matched")
+    if(name MATCHES "crash|incremental")
+      set_tests_properties(${name} PROPERTIES COST 100) # The longest start first.
+    endif()
   endforeach()
 endfunction()
 
