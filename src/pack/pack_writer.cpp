@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kOutputBufferSize = 256 << 10;
 constexpr size_t kEncodeRunSize = 32 << 10;  // Less is not worth handing to another thread.
+constexpr size_t kReadAhead = 16;
 
 }  // namespace
 
@@ -22,10 +23,11 @@ uint64_t BlockListSize(uint64_t asset_size, const PackSettings& settings) {
   return count > 1 ? count * sizeof(format::Block) : 0;
 }
 
-PackWriter::PackWriter(File file, const Manifest& manifest, std::string_view dictionary, size_t batch_size,
-                       ThreadPool& pool)
+PackWriter::PackWriter(File file, const Manifest& manifest, ContentSource& content,
+                       std::string_view dictionary, size_t batch_size, ThreadPool& pool)
     : file_(std::move(file)),
       manifest_(manifest),
+      content_(content),
       pool_(pool),
       encoder_(manifest.settings, dictionary),
       block_size_(BlockSizeOf(manifest.settings)),
@@ -36,23 +38,43 @@ PackWriter::PackWriter(File file, const Manifest& manifest, std::string_view dic
   Append(dictionary);
 }
 
-void PackWriter::Add(uint32_t asset, ContentSource& content, format::Place& place) {
+// next_room(left) gives the place for the next block, with `left` bytes to come.
+template <typename NextRoom>
+void PackWriter::ReadInto(uint32_t asset, NextRoom next_room) const {
   const Manifest::Asset& source = manifest_.assets[asset];
-  if (source.size == 0) return AddStored(asset, {}, place);
   uint64_t left = source.size;
   std::span<char> room;
   const auto take = [&](std::string_view bytes) {
     // Bytes past the size mean that the source changed, which it reports when it ends.
     while (!bytes.empty() && left > 0) {
-      if (room.empty()) room = NextBlock(source, place, std::min<uint64_t>(left, block_size_));
+      if (room.empty()) room = next_room(left);
       const size_t count = bytes.copy(room.data(), room.size());
       bytes.remove_prefix(count);
       room = room.subspan(count);
       left -= count;
     }
   };
-  content.Read(asset, std::ref(take));
+  content_.Read(asset, std::ref(take));
   if (left > 0) throw Error(fmt::format("'{}' changed while it was being packed", source.path));
+}
+
+void PackWriter::Add(uint32_t asset, format::Place& place) {
+  const Manifest::Asset& source = manifest_.assets[asset];
+  if (source.size == 0) return AddStored(asset, {}, place);
+  if (batch_used_ + source.size > batch_size_) WriteBatch();
+  const auto next_block = [&](uint64_t left) {
+    return NextBlock(source, place, std::min<uint64_t>(left, block_size_));
+  };
+  if (source.size <= batch_size_) {
+    unread_.push_back({asset, pieces_.size()});
+    for (uint64_t left = source.size; left > 0;) left -= next_block(left).size();
+    return;
+  }
+  ReadInto(asset, [&](uint64_t left) {
+    const std::span<char> block = next_block(left);
+    streamed_ = pieces_.size();
+    return block;
+  });
 }
 
 void PackWriter::AddStored(uint32_t asset, std::string_view bytes, format::Place& place) {
@@ -68,14 +90,36 @@ std::span<char> PackWriter::NextBlock(const Manifest::Asset& asset, format::Plac
   return block;
 }
 
-void PackWriter::EncodeBatch() {
-  const size_t runs = batch_used_ / kEncodeRunSize + 1;
-  pool_.ParallelRanges(pieces_.size(), pieces_.size() / runs + 1, [&](size_t begin, size_t end) {
-    for (Piece& piece : std::span(pieces_).subspan(begin, end - begin)) {
-      if (piece.block.empty()) continue;
+// The blocks of one asset.
+void PackWriter::Encode(std::span<Piece> pieces) const {
+  const auto encode = [&](size_t begin, size_t end) {
+    for (Piece& piece : pieces.subspan(begin, end - begin)) {
       const bool whole_asset = piece.asset_size <= block_size_;
       if (!whole_asset) piece.checksum = HashBytes({piece.block.data(), piece.block.size()}).low;
       piece.stored = {piece.block.data(), encoder_.Encode(piece.block, whole_asset)};
+    }
+  };
+  const size_t per_run = kEncodeRunSize / block_size_ + 1;
+  pieces.size() <= per_run ? encode(0, pieces.size()) : pool_.ParallelRanges(pieces.size(), per_run, encode);
+}
+
+// Each asset is encoded as soon as it is read, while it is in the processor's cache.
+void PackWriter::EncodeBatch() {
+  Encode(std::span(pieces_).first(streamed_));
+  const size_t runs = batch_used_ / kEncodeRunSize + 1;
+  pool_.ParallelRanges(unread_.size(), unread_.size() / runs + 1, [&](size_t begin, size_t end) {
+    std::vector<uint32_t> coming;
+    for (size_t i = begin; i < end; ++i) {
+      if ((i - begin) % kReadAhead == 0) {
+        coming.clear();
+        for (size_t next = i; next < std::min(end, i + kReadAhead); ++next)
+          coming.push_back(unread_[next].asset);
+        content_.Prefetch(coming);
+      }
+      Piece* const first = &pieces_[unread_[i].first_piece];
+      Piece* next = first;
+      ReadInto(unread_[i].asset, [&](uint64_t) { return next++->block; });
+      Encode({first, next});
     }
   });
 }
@@ -95,6 +139,8 @@ void PackWriter::WriteBatch() {
   ReserveRoom();
   for (const Piece& piece : pieces_) WritePiece(piece);
   pieces_.clear();
+  unread_.clear();
+  streamed_ = 0;
   batch_used_ = 0;
 }
 

@@ -1,4 +1,5 @@
-// Writes one pack file in bounded memory. Blocks are gathered into batches, which the pool compresses.
+// Writes one pack file in bounded memory. Assets are gathered into batches, which the pool reads and
+// compresses.
 #pragma once
 
 #include <assetc/archive.h>
@@ -23,11 +24,11 @@ uint64_t BlockListSize(uint64_t asset_size, const PackSettings& settings);
 class PackWriter {
  public:
   // `batch_size` changes speed and memory, and never the bytes.
-  PackWriter(File file, const Manifest& manifest, std::string_view dictionary, size_t batch_size,
-             ThreadPool& pool);
+  PackWriter(File file, const Manifest& manifest, ContentSource& content, std::string_view dictionary,
+             size_t batch_size, ThreadPool& pool);
 
   // Each appends one asset. `place` is filled in by the time that Finish returns.
-  void Add(uint32_t asset, ContentSource& content, format::Place& place);
+  void Add(uint32_t asset, format::Place& place);
   // `bytes` are what this writer would store, with the list of blocks. They must outlive the writer.
   void AddStored(uint32_t asset, std::string_view bytes, format::Place& place);
 
@@ -44,6 +45,15 @@ class PackWriter {
     uint64_t checksum = 0;
   };
 
+  // An asset whose blocks have their room in the batch, and are not read yet.
+  struct Unread {
+    uint32_t asset;
+    size_t first_piece;
+  };
+
+  template <typename NextRoom>
+  void ReadInto(uint32_t asset, NextRoom next_room) const;
+  void Encode(std::span<Piece> pieces) const;
   std::span<char> NextBlock(const Manifest::Asset& asset, format::Place& place, size_t size);
   void EncodeBatch();
   void ReserveRoom() const;
@@ -54,6 +64,7 @@ class PackWriter {
 
   File file_;
   const Manifest& manifest_;
+  ContentSource& content_;
   ThreadPool& pool_;
   const BlockEncoder encoder_;
   const uint32_t block_size_;
@@ -61,6 +72,8 @@ class PackWriter {
   std::unique_ptr<char[]> batch_;
   size_t batch_used_ = 0;
   std::vector<Piece> pieces_;
+  std::vector<Unread> unread_;
+  size_t streamed_ = 0;  // The first so many pieces are of an asset that no batch can hold, and are read.
   std::vector<format::Block> blocks_;  // Of the asset that is being written.
   std::string output_;
   uint64_t offset_ = 0;

@@ -126,15 +126,8 @@ class PackStore {
           old_file.Bytes().substr(sizeof(format::PackHeader), old->dictionary_size) == dictionary;
     }
 
-    PackWriter writer(folder_.Create(planned.name), manifest_, dictionary, batch_size, pool_);
-    std::vector<uint32_t> coming;
+    PackWriter writer(folder_.Create(planned.name), manifest_, content, dictionary, batch_size, pool_);
     for (uint32_t i = 0; i < planned.count; ++i) {
-      if (i % kLookAhead == 0 && !same_dictionary) {
-        coming.clear();
-        for (size_t next = i; next < std::min<size_t>(planned.count, i + kLookAhead); ++next)
-          coming.push_back(plan_.members[planned.first + next].asset);
-        content.Prefetch(coming);
-      }
       PrefetchAhead(planned.first + i);
       const uint32_t asset = plan_.members[planned.first + i].asset;
       Place& place = result_.members[planned.first + i].place;
@@ -142,7 +135,7 @@ class PackStore {
       if (place.offset != 0 && (same_dictionary || list_size > 0)) {
         writer.AddStored(asset, old_file.Bytes().substr(place.offset, place.stored + list_size), place);
       } else {
-        writer.Add(asset, content, place);
+        writer.Add(asset, place);
       }
       if (i % kProgressStep == kProgressStep - 1) advance(kProgressStep);
     }
