@@ -1,5 +1,6 @@
 #include "base/memory_hints.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,6 +9,12 @@
 #include "base/thread_pool.h"
 
 namespace assetc::tool {
+
+void KeepFreedMemory() {
+  // The values that glibc itself reaches, once it has freed a block that large.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
 
 void Populate(void* memory, size_t size) {
   constexpr size_t kWorthACall = size_t{64} << 10;

@@ -20,6 +20,10 @@ inline void FetchSoon(const void* memory, size_t size = 1) {
   }
 }
 
+// Makes the allocator reuse large blocks, which it would return to the kernel and fault in again for each
+// job.
+void KeepFreedMemory();
+
 // Asks the kernel for the pages of memory that is about to be written. It is only a hint.
 void Populate(void* memory, size_t size);
 void Populate(void* memory, size_t size, ThreadPool& pool);

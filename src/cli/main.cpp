@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/error.h"
+#include "base/memory_hints.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/joined.h"
@@ -148,6 +149,7 @@ int Dispatch(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   using namespace assetc::tool;
+  KeepFreedMemory();
   try {
     const int code = Dispatch({argv + 1, argv + argc});
     FlushResults();

@@ -118,20 +118,24 @@ struct Geometry {
 };
 
 Geometry MakeGeometry(const Obj& obj, Part& part) {
-  std::vector<Corner> corners;
-  corners.reserve(part.faces.empty() ? 0 : 3 * (part.corners.size() - 2 * part.faces.size()));
-  ForEachFace(part, [&](const Face&, std::span<Corner> face) { Triangulate(face, obj.positions, corners); });
-  if (part.faces.empty()) corners = std::move(part.corners);
-  part.corners = std::vector<Corner>();
+  std::vector<Corner>& corners = part.corners;
   const size_t count = corners.size();
   PadToTriangles(corners);
-
-  std::vector<uint32_t> indices(corners.size());
-  std::vector<Corner> vertices(meshopt_generateVertexRemap(indices.data(), nullptr, corners.size(),
+  std::vector<uint32_t> numbers(corners.size());
+  std::vector<Corner> vertices(meshopt_generateVertexRemap(numbers.data(), nullptr, corners.size(),
                                                            corners.data(), corners.size(), sizeof(Corner)));
-  for (size_t at = 0; at < corners.size(); ++at) vertices[indices[at]] = corners[at];
+  for (size_t at = 0; at < count; ++at) vertices[numbers[at]] = corners[at];
+  numbers.resize(count);
 
-  Geometry geometry{{}, Accessor::FromIndices(std::span(indices).first(count))};
+  std::vector<uint32_t> triangles;
+  triangles.reserve(part.faces.empty() ? 0 : 3 * (count - 2 * part.faces.size()));
+  ForEachFace(part, [&](const Face&, std::span<Corner> face) {
+    const auto first = static_cast<size_t>(face.data() - corners.data());
+    Triangulate(face, obj.positions, std::span(numbers).subspan(first, face.size()), triangles);
+  });
+  corners = std::vector<Corner>();
+
+  Geometry geometry{{}, Accessor::FromIndices(part.faces.empty() ? numbers : triangles)};
   auto& attributes = geometry.attributes;
   attributes.emplace_back("POSITION", Gather(obj.positions, vertices, &Corner::position));
   if (part.key.has_normals) attributes.emplace_back("NORMAL", Gather(obj.normals, vertices, &Corner::normal));

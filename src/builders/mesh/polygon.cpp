@@ -47,7 +47,7 @@ class Outline {
   size_t y_;
 };
 
-void ClipEars(std::span<const Corner> polygon, const Outline& outline, std::vector<Corner>& out) {
+void ClipEars(std::span<const uint32_t> polygon, const Outline& outline, std::vector<uint32_t>& out) {
   if (polygon.size() > kMostConcaveCorners) {
     throw OutOfReach(
         fmt::format("a concave face has more than the limit of {} corners", kMostConcaveCorners));
@@ -88,17 +88,18 @@ Direction PolygonNormal(std::span<const Corner> polygon, std::span<const Vec3> p
   return normal;
 }
 
-void Triangulate(std::span<const Corner> polygon, std::span<const Vec3> positions, std::vector<Corner>& out) {
+void Triangulate(std::span<const Corner> polygon, std::span<const Vec3> positions,
+                 std::span<const uint32_t> numbers, std::vector<uint32_t>& out) {
   const size_t count = polygon.size();
   if (count > 3) {
     const Outline outline(polygon, positions);
     // A fan covers it if none of the fan's triangles is turned over.
     for (size_t corner = 2; corner < count; ++corner) {
-      if (outline.Turn(0, corner - 1, corner) < 0) return ClipEars(polygon, outline, out);
+      if (outline.Turn(0, corner - 1, corner) < 0) return ClipEars(numbers, outline, out);
     }
   }
   for (size_t corner = 2; corner < count; ++corner) {
-    for (const size_t index : {size_t{0}, corner - 1, corner}) out.push_back(polygon[index]);
+    for (const size_t index : {size_t{0}, corner - 1, corner}) out.push_back(numbers[index]);
   }
 }
 
