@@ -1196,7 +1196,8 @@ class Archive::Impl::Reader {
     }
 #endif
     const ZSTD_DDict* digest = nullptr;
-    if (IsOneBlock() && pack_.dictionary_size != 0) ASSETC_TRY(GetDictionary(&digest));
+    if (IsOneBlock() && entry_.size <= format::kMaxSizeWithDictionary && pack_.dictionary_size != 0)
+      ASSETC_TRY(GetDictionary(&digest));
     auto* const context = static_cast<ZSTD_DCtx*>(workspace_->zstd_);
     // zstd takes a dictionary other than the last one to be out of the processor's cache, and picks a decoder
     // that is slower on small assets. Naming it twice avoids that.

@@ -292,6 +292,8 @@ inline constexpr uint32_t kMaxPacks = 1 << 16;
 inline constexpr uint32_t kMinBlockSize = 1 << 8;  // A block size is a power of two.
 inline constexpr uint32_t kMaxBlockSize = 1 << 22;
 inline constexpr uint32_t kMaxDictionarySize = 1 << 20;
+// Only an asset of one block and up to this size uses its pack's dictionary.
+inline constexpr uint32_t kMaxSizeWithDictionary = 1 << 14;
 inline constexpr uint32_t kAlignment = 16;  // Of the offset of each asset whose `stored` equals its `size`.
 
 using Counts = detail::Counts;

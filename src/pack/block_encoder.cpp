@@ -2,7 +2,7 @@
 
 #include <lz4.h>
 #include <lz4hc.h>
-#define ZSTD_STATIC_LINKING_ONLY  // To size and attach a dictionary's search tables.
+#define ZSTD_STATIC_LINKING_ONLY  // To size a dictionary's search tables.
 #include <zstd.h>
 
 #include <array>
@@ -76,8 +76,6 @@ size_t CompressZstd(std::span<const char> block, std::span<char> out, const ZSTD
   const bool is_long = block.size() > kLongBlock;
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, is_long ? kZstdLevel - 1 : kZstdLevel);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, is_long ? 17 : 0);
-  // For a block over 16 KiB zstd would copy the dictionary's tables, which costs more than it saves.
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_forceAttachDict, ZSTD_dictForceAttach);
   ZSTD_CCtx_refCDict(context.get(), dictionary);
   const size_t size = ZSTD_compress2(context.get(), out.data(), out.size(), block.data(), block.size());
   if (ZSTD_isError(size) == 0) return size;
@@ -120,7 +118,9 @@ size_t BlockEncoder::Encode(std::span<char> block, bool whole_asset) const {
 
   const size_t size =
       settings_.codec == Codec::kZstd
-          ? CompressZstd(block, out, whole_asset ? dictionary_.get() : nullptr)
+          ? CompressZstd(
+                block, out,
+                whole_asset && block.size() <= format::kMaxSizeWithDictionary ? dictionary_.get() : nullptr)
           : CompressLz4(block, out, settings_.small_memory ? LZ4HC_CLEVEL_DEFAULT : LZ4HC_CLEVEL_MIN);
   // A slight gain is not worth the time to decode, or the loss of zero-copy reads.
   if (size >= block.size() - block.size() / 32) return block.size();

@@ -13,7 +13,7 @@ namespace {
 
 constexpr uint64_t kSmallestDictionary = 1 << 10;
 constexpr uint64_t kLargestDictionary = 64 << 10;
-constexpr uint64_t kLargestSample = 32 << 10;
+constexpr uint64_t kLargestSample = format::kMaxSizeWithDictionary;
 constexpr size_t kTrialSize = 64 << 10;
 constexpr size_t kMostSamples = 512;
 

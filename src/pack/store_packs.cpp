@@ -132,7 +132,7 @@ class PackStore {
       const uint32_t asset = plan_.members[planned.first + i].asset;
       Place& place = result_.members[planned.first + i].place;
       const uint64_t list_size = BlockListSize(place.size, manifest_.settings);
-      if (place.offset != 0 && (same_dictionary || list_size > 0)) {
+      if (place.offset != 0 && (same_dictionary || place.size > format::kMaxSizeWithDictionary)) {
         writer.AddStored(asset, old_file.Bytes().substr(place.offset, place.stored + list_size), place);
       } else {
         writer.Add(asset, place);

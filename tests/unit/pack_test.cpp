@@ -29,6 +29,8 @@ void AddEveryKindOfAsset(FakeProject& project) {
     project.assets[id++] = {"noise/" + std::to_string(size) + ".bin", RandomBytes(random, size)};
     project.assets[id++] = {"prose/" + std::to_string(size) + ".bin", RandomText(random, size)};
   }
+  for (const size_t size : {16384, 16385})
+    project.assets[id++] = {"text/" + std::to_string(size) + ".txt", RandomText(random, size)};
   project.assets[id++] = {"half.bin", RandomBytes(random, 600'000) + RandomText(random, 600'000)};
   project.assets[id++] = {"twin.txt", project.assets[7].bytes};
 }
@@ -134,6 +136,26 @@ TEST_CASE("the codecs' own libraries decode the stored bytes") {
     LZ4_decompress_safe(&pack[entry.offset], decoded.data(), int(entry.stored), int(entry.size));
   }
   CHECK(decoded == asset.bytes);
+}
+
+TEST_CASE("only an asset of up to 16 KiB needs its pack's dictionary") {
+  const Sandbox box;
+  FakeProject project;
+  AddEveryKindOfAsset(project);
+  project.Write(box.Path("out"));
+  Archive archive;
+  REQUIRE(archive.Open(box.Path("out").c_str()) == Status::kOk);
+  const auto decodes_alone = [&](const std::string& path) {
+    const Entry entry = EntryFor(archive, path);
+    const PackInfo info = PackFor(archive, path);
+    REQUIRE(info.dictionary_size > 0);
+    const std::string pack = box.Read(std::string("out/") + info.name.text);
+    std::string decoded(entry.size, '\0');
+    return ZSTD_decompress(decoded.data(), decoded.size(), &pack[entry.offset], entry.stored) == entry.size &&
+           tool::HashBytes(decoded).low == entry.content;
+  };
+  CHECK_FALSE(decodes_alone("text/16384.txt"));
+  CHECK(decodes_alone("text/16385.txt"));
 }
 
 TEST_CASE("a block's stored bytes depend neither on its address nor on what its thread encoded before") {
