@@ -61,7 +61,7 @@ class JobRecorder : public RecordingContext<sdk::JobContext> {
 
   void Write(std::string_view product, std::string_view bytes) override {
     std::optional<ContentWriter>& writer = writers_[NumberOf(product)];
-    if (!writer) writer.emplace(world_.cache.GetStore());
+    if (!writer) writer.emplace(world_.cache.GetStore(), SourceSize());
     Guarded([&] { writer->Write(bytes); });
   }
 

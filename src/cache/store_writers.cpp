@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace assetc::tool {
 namespace {
 
 constexpr size_t kMaxLoggedProduct = size_t{256} << 10;
+constexpr size_t kMaxPlainProduct = size_t{4} << 20;
 constexpr size_t kStoreBatchBytes = size_t{512} << 10;
 // Twice as quick as level -1 on meshes, which hardly shrink, for a fifth more bytes of textures.
 constexpr int kStoreLevel = -7;
@@ -43,10 +46,14 @@ void StoreBatch::Commit() {
   store_.Append(slots, std::exchange(bytes_, {}));
 }
 
+ContentWriter::ContentWriter(Store& store, uint64_t source_size)
+    : store_(store),
+      plain_size_(std::clamp<uint64_t>(source_size, Store::kMaxMappedProduct, kMaxPlainProduct)) {}
+
 void ContentWriter::Write(std::string_view bytes) {
   size_ += bytes.size();
   // A job may have thousands of small products open, and an encoder takes a megabyte.
-  if (size_ <= kMaxLoggedProduct) {
+  if (size_ <= std::max<uint64_t>(kMaxLoggedProduct, plain_size_)) {
     held_.append(bytes);
     return;
   }
@@ -71,11 +78,13 @@ void ContentWriter::Keep(std::string_view compressed) {
 }
 
 Content ContentWriter::Finish() {
-  const Content content{hasher_ ? hasher_->Finish() : HashBytes(held_), size_, Content::Place::kStore};
-  if (size_ <= Store::kMaxMappedProduct) {
-    store_.Put(Store::KeyOf(content), held_);
+  if (size_ <= plain_size_) {
+    StoreBatch batch(store_);
+    const Content content = batch.PutContent(held_);
+    batch.Commit();
     return content;
   }
+  const Content content{hasher_ ? hasher_->Finish() : HashBytes(held_), size_, Content::Place::kStore};
   if (!encoder_) encoder_.emplace(kStoreLevel, [this](std::string_view piece) { Keep(piece); });
   encoder_->Finish(held_);
   encoder_.reset();

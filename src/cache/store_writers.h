@@ -39,7 +39,8 @@ class StoreBatch : public Entries {
 // times over.
 class ContentWriter {
  public:
-  explicit ContentWriter(Store& store) : store_(store) {}
+  // A small product that is no larger than its source is dense already, and is left as it is.
+  explicit ContentWriter(Store& store, uint64_t source_size = 0);
   ContentWriter(const ContentWriter&) = delete;
   ContentWriter& operator=(const ContentWriter&) = delete;
 
@@ -50,6 +51,7 @@ class ContentWriter {
   void Keep(std::string_view compressed);
 
   Store& store_;
+  const uint64_t plain_size_;  // Up to this it is not compressed.
   uint64_t size_ = 0;
   std::string held_;  // All that was written, while that is little.
   std::optional<StreamHasher> hasher_;
