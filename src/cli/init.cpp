@@ -41,10 +41,11 @@ int RunInit(const std::string& typed) {
   MakeFolders(typed);
   const std::string folder = RealPath(typed);
   const std::string config = fmt::format("{}/{}", folder, kConfigName);
-  if (AnyCaseFinder().Find(config)) throw Error(fmt::format("'{}' already has an {}", typed, kConfigName));
+  AnyCaseFinder finder;
+  if (finder.Find(config)) throw Error(fmt::format("'{}' already has an {}", typed, kConfigName));
 
   // A folder that already holds assets goes on building as it did with no config.
-  std::string sources = DefaultSources(folder).value_or("assets");
+  std::string sources = DefaultSources(folder, finder).value_or("assets");
   const auto visible = [](const std::string& name) { return !name.starts_with('.'); };
   if (std::ranges::none_of(ListFolder(folder), visible)) sources = "assets";
   MakeFolders(folder + "/" + sources);

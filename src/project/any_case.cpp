@@ -21,13 +21,18 @@ std::optional<std::string> AnyCaseFinder::Find(const std::string& path) {
   const std::optional<std::string> folder = Find(path.substr(0, slash));
   if (!folder) return std::nullopt;
   if (std::string exact = *folder + path.substr(slash); access(exact.c_str(), F_OK) == 0) return exact;
-  const auto [listed, added] = folders_.try_emplace(*folder);
-  if (added) {
-    for (const std::string& name : ListFolder(*folder + "/")) listed->second.emplace(OneSpelling(name), name);
-  }
-  const auto found = listed->second.find(OneSpelling(path.substr(slash + 1)));
-  if (found == listed->second.end()) return std::nullopt;
+  const Names& names = NamesIn(*folder);
+  const auto found = names.find(OneSpelling(path.substr(slash + 1)));
+  if (found == names.end()) return std::nullopt;
   return *folder + "/" + found->second;
+}
+
+const AnyCaseFinder::Names& AnyCaseFinder::NamesIn(const std::string& folder) {
+  const auto [listed, added] = folders_.try_emplace(folder);
+  if (added) {
+    for (const std::string& name : ListFolder(folder + "/")) listed->second.emplace(OneSpelling(name), name);
+  }
+  return listed->second;
 }
 
 }  // namespace assetc::tool

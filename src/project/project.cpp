@@ -33,10 +33,10 @@ SourceRoot RootAt(const std::string& folder, const Project& project) {
   return {folder, shown == "." ? "" : shown + "/"};
 }
 
-void FindSourceRoots(Project& project, Diagnostics& diagnostics) {
+void FindSourceRoots(Project& project, AnyCaseFinder& finder, Diagnostics& diagnostics) {
   std::vector<Placed> sources = project.config.sources;
   if (sources.empty()) {
-    const std::optional<std::string> fallback = DefaultSources(project.folder);
+    const std::optional<std::string> fallback = DefaultSources(project.folder, finder);
     if (!fallback) {
       diagnostics.push_back(
           {.message =
@@ -52,7 +52,7 @@ void FindSourceRoots(Project& project, Diagnostics& diagnostics) {
       diagnostics.push_back({Severity::kError, std::string(kConfigName), source.position, message});
     };
     std::string folder = Locate(source.text, project.folder);
-    if (!IsFolder(folder)) folder = RealPath(AnyCaseFinder().Find(folder).value_or(folder));
+    if (!IsFolder(folder)) folder = RealPath(finder.Find(folder).value_or(folder));
     if (!IsFolder(folder)) {
       const std::string parent(FolderOf(folder));
       std::vector<std::string> siblings = ListFolder(parent);
@@ -76,7 +76,8 @@ void RefuseSourcesOfOuterProject(const std::string& folder, const std::string& t
     if (!StampOf(config)) continue;
     Diagnostics ignored;
     std::vector<Placed> sources = ParseConfig(ReadConfigText(config), ignored).sources;
-    if (sources.empty()) sources.push_back({DefaultSources(outer).value_or("assets")});
+    AnyCaseFinder finder;
+    if (sources.empty()) sources.push_back({DefaultSources(outer, finder).value_or("assets")});
     const auto holds = [&](const Placed& source) { return IsWithin(folder, Locate(source.text, outer)); };
     if (std::ranges::none_of(sources, holds)) return;
     throw UsageError(
@@ -190,12 +191,14 @@ std::string Locate(std::string path, const std::string& base) {
   return RealPath(path.starts_with('/') ? path : base + "/" + path);
 }
 
-std::optional<std::string> DefaultSources(const std::string& folder) {
-  if (const std::optional<std::string> assets = AnyCaseFinder().Find(folder + "/assets");
+std::optional<std::string> DefaultSources(const std::string& folder, AnyCaseFinder& finder) {
+  if (const std::optional<std::string> assets = finder.Find(folder + "/assets");
       assets && IsFolder(*assets)) {
     return std::string(FileNameOf(*assets));
   }
-  if (std::ranges::any_of(ListFolder(folder), MarksCode)) return std::nullopt;
+  for (const auto& [spelling, name] : finder.NamesIn(folder)) {
+    if (MarksCode(name)) return std::nullopt;
+  }
   return ".";
 }
 
@@ -211,8 +214,8 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
   project.cache = RealPath(options.cache.empty() ? project.folder + "/.assetc" : options.cache);
   if (!options.trace.empty()) project.trace = RealPath(options.trace);
 
-  const std::optional<std::string> config =
-      AnyCaseFinder().Find(project.folder + "/" + std::string(kConfigName));
+  AnyCaseFinder finder;  // One for all, since the project folder may itself hold 100,000 sources.
+  const std::optional<std::string> config = finder.Find(project.folder + "/" + std::string(kConfigName));
   if (!config) RefuseSourcesOfOuterProject(project.folder, options.folder);
   try {
     project.config = ParseConfig(config ? ReadConfigText(*config) : "", diagnostics);
@@ -220,14 +223,14 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics) {
     diagnostics.push_back({Severity::kError, std::string(kConfigName), {}, error.what()});
   }
   if (CountOf(diagnostics, Severity::kError) > 0) return project;
-  FindSourceRoots(project, diagnostics);
+  FindSourceRoots(project, finder, diagnostics);
   CheckPatterns(project, project.config.ignore, diagnostics);
   for (const Rule& rule : project.config.rules) CheckPatterns(project, rule.match, diagnostics);
   for (const CommandConfig& command : project.config.commands)
     CheckPatterns(project, command.match, diagnostics);
   for (const Placed& plugin : project.config.plugins) {
     const std::string path = Locate(plugin.text, project.folder);
-    project.plugin_files.push_back(RealPath(AnyCaseFinder().Find(path).value_or(path)));
+    project.plugin_files.push_back(RealPath(finder.Find(path).value_or(path)));
   }
 
   project.roots = project.config.roots;

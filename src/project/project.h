@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "project/any_case.h"
 #include "project/config.h"
 
 namespace assetc::tool {
@@ -52,6 +53,6 @@ Project OpenProject(const ProjectOptions& options, Diagnostics& diagnostics);
 std::string Locate(std::string path, const std::string& base);
 
 // "assets", "." or, where the folder is plainly a code checkout, nothing.
-std::optional<std::string> DefaultSources(const std::string& folder);
+std::optional<std::string> DefaultSources(const std::string& folder, AnyCaseFinder& finder);
 
 }  // namespace assetc::tool
