@@ -1,8 +1,7 @@
 #include "cache/store_writers.h"
 
-#include <utility>
-
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 
