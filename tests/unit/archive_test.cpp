@@ -364,5 +364,26 @@ TEST_CASE("the frozen builds of format 1 still read") {
   CHECK(JoinedReports(archives[2]) == tool::ReadFile(frozen + "patch.txt"));
 }
 
+TEST_CASE("a frozen build of format 1 reads on both sides of the sizes at which the format changes") {
+  Archive archive;
+  REQUIRE(archive.Open(SourcePath("tests/data/format1/sizes").c_str()) == Status::kOk);
+  PackInfo pack;
+  REQUIRE(archive.PackAt(0, &pack) == Status::kOk);
+  CHECK(pack.dictionary_size > 0);
+  for (const size_t size : {1000, 16384, 16385, 65535, 65536}) {
+    CAPTURE(size);
+    std::string expected;
+    for (size_t at = 0; at < size; ++at) {
+      const size_t place = at % 997;
+      expected += static_cast<char>('a' + place * place * place % 997 % 26);
+    }
+    Entry entry;
+    REQUIRE(archive.Find(std::to_string(size) + ".txt", &entry) == Status::kOk);
+    std::string bytes(entry.size, '\0');
+    REQUIRE(archive.Read(entry, bytes.data(), bytes.size()) == Status::kOk);
+    CHECK((bytes == expected));
+  }
+}
+
 }  // namespace
 }  // namespace assetc::test
