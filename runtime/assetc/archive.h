@@ -393,8 +393,8 @@ struct PackHeader {
 
 // An asset is cut into blocks of block_size bytes, which are stored one after another. A block is one zstd
 // frame or one raw LZ4 block if that is shorter, and else is stored as it is. An asset of several blocks is
-// followed by one Block for each, which `stored` does not count. Frames of single-block assets, and no
-// others, use the pack's dictionary.
+// followed by one Block for each, which `stored` does not count. Frames of single-block assets of up to
+// kMaxSizeWithDictionary, and no others, use the pack's dictionary.
 struct Block {
   uint64_t end = 0;  // From the asset's offset.
   uint64_t check = 0;
